@@ -9,9 +9,9 @@ from flint import arb
 from scipy.special import eval_gegenbauer, roots_gegenbauer
 
 from checks.output.formats import Format, Table, render
-from theory.enclosures.decimals import decimal
-from theory.kernels import named_kernel
-from theory.spectrum import compute_spectrum
+from theory.kernels.kernel import named_kernel
+from theory.spectra.spectrum import compute_spectrum
+from theory.terms.decimals import decimal
 
 DIMS, NODES, DEGREES = (2, 9, 100, 783), (100, 1000), (2, 4, 8, 12, 16, 20, 40, 100)
 

@@ -7,10 +7,10 @@ from functools import partial
 import torch
 
 from benchmarks.harness import Comparison
-from numerics.arcs import CircleGrid, CirclePoints
-from numerics.circle_training import descend_on_circle
-from numerics.networks import BiasedNetwork
-from numerics.streams import Stream
+from numerics.circle.arcs import CircleGrid, CirclePoints
+from numerics.circle.training import descend_on_circle
+from numerics.networks.two_layer import BiasedNetwork
+from numerics.runtime.streams import Stream
 
 STEP, STEPS = 0.2, 10
 

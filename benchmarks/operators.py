@@ -7,13 +7,13 @@ import torch
 from torch import Tensor
 
 from benchmarks.harness import Comparison
-from checks.bridge import numeric_kernel
-from numerics.harmonics import fourier_modes
-from numerics.kernels import Kernel
-from numerics.operators import circle_operator
-from numerics.samples import circle_angles
-from numerics.streams import Stream
-from theory.kernels import named_kernel
+from checks.spectra.bridge import numeric_kernel
+from numerics.operators.kernels import Kernel
+from numerics.operators.products import circle_operator
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import fourier_modes
+from numerics.spheres.samples import circle_angles
+from theory.kernels.kernel import named_kernel
 
 _DENSE_ENTRIES = 2**24  # the baseline does this many, and its time is scaled up
 _STRIP_ENTRIES = 2**18  # at a time: faster than the whole matrix at once, so fairer

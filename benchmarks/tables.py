@@ -9,8 +9,8 @@ import mpmath
 
 from benchmarks.harness import Comparison
 from theory.enclosures.quadrature import gauss_rule
-from theory.networks import network_kernel
-from theory.tables import eigenvalue_table
+from theory.kernels.networks import network_kernel
+from theory.spectra.tables import eigenvalue_table
 
 DEPTH, DIM, DIGITS = 3, 9, 30
 

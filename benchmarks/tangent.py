@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from benchmarks.harness import Comparison
-from numerics.networks import BiasedNetwork, HeNetwork
-from numerics.samples import sphere_points
-from numerics.streams import Stream
-from numerics.tangent import autograd_ntk, two_layer_ntk
-from numerics.training import descend
+from numerics.networks.tangent import autograd_ntk, two_layer_ntk
+from numerics.networks.training import descend
+from numerics.networks.two_layer import BiasedNetwork, HeNetwork
+from numerics.runtime.streams import Stream
+from numerics.spheres.samples import sphere_points
 
 
 def _autograd_step(network: HeNetwork, optimiser: torch.optim.Optimizer, x: Tensor, y: Tensor) -> None:

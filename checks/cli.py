@@ -10,8 +10,8 @@ import typer
 import numerics.errors
 import theory.errors
 from checks.commands.options import with_option_groups
+from checks.execution.progress import showing_progress
 from checks.output.documents import versions
-from checks.output.progress import showing_progress
 
 COMMANDS = ("verify", "list", "show", "table", "spectrum", "bound", "predict", "report", "calibrate")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from checks.settings import Budget, Settings
+from checks.model.settings import Budget, Settings
 from theory.errors import InputError
 
 _SETTINGS = pytest.StashKey[Settings]()
@@ -54,7 +54,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ClaimFile
 
 class ClaimFile(pytest.File):
     def collect(self) -> Iterator["ClaimTest"]:
-        from checks.claim_files import load_claims
+        from checks.own.claim_files import load_claims
 
         try:
             claims = load_claims(self.path)
@@ -72,7 +72,7 @@ class ClaimFile(pytest.File):
 class ClaimTest(pytest.Item):
     def runtest(self) -> None:
         from checks.own.assertions import require_pass
-        from checks.runner import verify
+        from checks.run.runner import verify
 
         require_pass(verify(self.name, claims=self.path, settings=self.config.stash[_SETTINGS])[self.name])
 

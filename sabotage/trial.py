@@ -59,8 +59,8 @@ def _verify(root: Path, fault: Fault | None, first: Sequence[str], rest: bool) -
         if not Path(str(importlib.import_module(module).__file__)).is_relative_to(root):
             raise RuntimeError(f"{module} was not imported from the copy in {root}")
 
-    from checks.catalogue import builtin_claims
-    from checks.runner import verify
+    from checks.run.catalogue import builtin_claims
+    from checks.run.runner import verify
 
     for claim in dict.fromkeys([*first, *(each.id for each in (builtin_claims() if rest else ()))]):
         result = verify(claim)[claim]

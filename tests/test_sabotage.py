@@ -4,8 +4,8 @@ import ast
 import importlib
 from pathlib import Path
 
-from checks.catalogue import builtin_claims
-from checks.settings import Budget
+from checks.model.settings import Budget
+from checks.run.catalogue import builtin_claims
 
 ROOT = Path(__file__).parent.parent
 

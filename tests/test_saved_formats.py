@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from checks import load_verification
-from checks.saved import as_document
+from checks.output.saved import as_document
 
 
 def contains(new, old):

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.ordering import each_below
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.verdict import Verdict
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 _PLAIN, _FEATURES, _SINE = _MODELS = ("plain ReLU", "Fourier features", "sine activation")
 _BANDWIDTH, _TOP, _POINTS, _STEPS = 8, 8, 64, 40
@@ -34,12 +34,12 @@ def _sample_models(stream: "Stream", trials: int, *, width: int) -> "Tensor":
     """[trials, models, 2, K+1]: each frequency's strength over the top eigenvalue, and its share left."""
     import torch
 
-    from numerics.harmonics import fourier_modes
-    from numerics.networks import BiasedNetwork
-    from numerics.projections import harmonic_count, projection_norms
-    from numerics.samples import circle_points
-    from numerics.tangent import two_layer_ntk
-    from numerics.training import trained_residuals
+    from numerics.networks.projections import harmonic_count, projection_norms
+    from numerics.networks.tangent import two_layer_ntk
+    from numerics.networks.training import trained_residuals
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_points
 
     angles = torch.arange(_POINTS, dtype=torch.float64, device=stream.device) * (2 * math.pi / _POINTS)
     points, modes = circle_points(angles), fourier_modes(angles, _TOP)

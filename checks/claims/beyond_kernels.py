@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most
-from checks.sources import OURS
-from checks.verdict import Verdict
-from theory.kernels import named_kernel
-from theory.networks import network_kernel
-from theory.spectrum import Spectrum, compute_spectrum, eigenvalues
-from theory.tables import slopes
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import OURS
+from checks.model.verdict import Verdict
+from theory.kernels.kernel import named_kernel
+from theory.kernels.networks import network_kernel
+from theory.spectra.spectrum import Spectrum, compute_spectrum, eigenvalues
+from theory.spectra.tables import slopes
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 DIM = 2
 # Not the defaults, so that a misplaced square or a dropped bias shows.
@@ -52,10 +52,10 @@ def _against_integration(activations: tuple[str, ...], device: str) -> Evidence:
     """The tables of two-layer-deep kernels, against torch, which knows no dual and no Hermite series."""
     import torch
 
-    from checks.bridge import numeric_kernel
-    from numerics.deep_kernels import Architecture, gauss_legendre, integrated_kernels
-    from numerics.devices import resolve_device
-    from numerics.harmonics import gegenbauer
+    from checks.spectra.bridge import numeric_kernel
+    from numerics.networks.deep_kernels import Architecture, gauss_legendre, integrated_kernels
+    from numerics.runtime.devices import resolve_device
+    from numerics.spheres.harmonics import gegenbauer
 
     top, dim, stated, measured, bounds, labels = 4, 3, [], [], [], []
     for activation in activations:
@@ -154,7 +154,7 @@ ANGLES, WIDTH, WIDTH_MARGIN = (0.0, 1.0, 2.0), 64, 0.05
 def finite_ntks(stream: "Stream", trials: int) -> "Tensor":
     import torch
 
-    from numerics.deep_kernels import Architecture, sampled_ntks
+    from numerics.networks.deep_kernels import Architecture, sampled_ntks
 
     angles = torch.tensor(ANGLES, dtype=torch.float64, device=stream.device)
     return sampled_ntks(stream, trials, Architecture(2, "relu", WEIGHT_STD, BIAS_STD), WIDTH, angles)
@@ -164,7 +164,7 @@ def _networks_come_close(_: object, context: Context) -> Evidence:
     """A finite network's mean NTK is off by order depth/width, so the test has a margin."""
     import torch
 
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     kernel = network_kernel("ntk", depth=2, weight_std=WEIGHT_STD, bias_std=BIAS_STD)
     angles = torch.tensor(ANGLES, dtype=torch.float64, device="cpu")

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim, Correction
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.margin import mean_within
 from checks.methods.mean import mean_equals
-from checks.verdict import Verdict
-from theory.kernels import named_kernel
-from theory.spectrum import eigenvalues
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.verdict import Verdict
+from theory.kernels.kernel import named_kernel
+from theory.spectra.spectrum import eigenvalues
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 DENSITIES = (1.8, 0.2)  # on the two half circles, relative to the uniform one
 FREQUENCIES = range(5, 11)  # the eigenfunctions that these frequencies become
@@ -29,9 +29,9 @@ FREQUENCIES = range(5, 11)  # the eigenfunctions that these frequencies become
 
 def _weighted_eigenpairs(stream: "Stream", kernel: "Kernel", size: int) -> "tuple[Tensor, Tensor, Tensor]":
     """Sorted angles, with the eigenvalues and eigenvectors at the ranks of ``FREQUENCIES``."""
-    from numerics.eigenpairs import all_eigenpairs
-    from numerics.operators import kernel_matrix
-    from numerics.samples import circle_points
+    from numerics.operators.eigenpairs import all_eigenpairs
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.samples import circle_points
 
     dense, sparse = DENSITIES
     mass = 2 * stream.uniform(size).sort().values
@@ -56,7 +56,7 @@ def weighted_modes(stream: "Stream", trials: int, *, kernel: "Kernel", size: int
 
 
 def _modes(context: Context) -> np.ndarray:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     size, trials = context.pick(quick=(320, 60), full=(768, 200))
     kernel = numeric_kernel(named_kernel("relu-ntk"))
@@ -64,7 +64,7 @@ def _modes(context: Context) -> np.ndarray:
 
 
 def local_frequency(exponent: float, context: Context) -> Evidence:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     dense, sparse, _ = _modes(context).T
     kernel = numeric_kernel(named_kernel("relu-ntk"))
@@ -96,9 +96,9 @@ def radial_couplings(stream: "Stream", trials: int, *, bias: bool, size: int, wi
     """Unbiased estimates of ⟨‖x‖^p Y_k, T ‖x‖^q Y_k⟩, as [trials, k, p, q], from real networks."""
     import torch
 
-    from numerics.harmonics import fourier_modes
-    from numerics.networks import BiasedNetwork
-    from numerics.tangent import two_layer_ntk
+    from numerics.networks.tangent import two_layer_ntk
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.spheres.harmonics import fourier_modes
 
     x = stream.normal(trials, size, 2)
     matrices = two_layer_ntk(BiasedNetwork(stream, inputs=2, width=width, seeds=trials, bias=bias), x)
@@ -131,9 +131,9 @@ def span_is_invariant(radial: Radial, context: Context) -> Evidence:
 
 
 def _profile(context: Context) -> Plot:
-    from numerics.eigenpairs import all_eigenpairs
-    from numerics.networks import BiasedNetwork
-    from numerics.tangent import two_layer_ntk
+    from numerics.networks.tangent import two_layer_ntk
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.operators.eigenpairs import all_eigenpairs
 
     stream, size = context.stream("figure"), 300
     x = stream.normal(size, 2)

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most, mean_interval
-from checks.verdict import Verdict
-from theory.kernels import named_kernel
-from theory.multiplicity import multiplicity
-from theory.predictions import CurvePoint, predict_learning
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.verdict import Verdict
+from theory.arithmetic.multiplicity import multiplicity
+from theory.kernels.kernel import named_kernel
+from theory.learning.predictions import CurvePoint, predict_learning
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 SIZES, CURVE_DIM, RIDGE, TOP, CURVE_MARGIN = (8, 16, 32, 64), 9, 0.1, 2, 0.25
 
@@ -29,9 +29,9 @@ def regression_errors(stream: "Stream", trials: int, samples: int) -> "Tensor":
     """[trials, degrees]: the test error on fresh points, averaged over a degree's harmonics."""
     import torch
 
-    from checks.bridge import numeric_kernel
-    from numerics.harmonics import spherical_harmonics
-    from numerics.samples import pairwise_angles, sphere_points
+    from checks.spectra.bridge import numeric_kernel
+    from numerics.spheres.harmonics import spherical_harmonics
+    from numerics.spheres.samples import pairwise_angles, sphere_points
 
     points = sphere_points(stream, trials, samples + 32, dim=CURVE_DIM)
     gram = numeric_kernel(named_kernel("relu-ntk")).function(pairwise_angles(points, points[:, :samples]))

@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sympy import Expr, Rational, S, cos, pi, sin
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.decay import Decay, Relation, prove_decay
 from checks.methods.eigenvalues import (
@@ -21,14 +18,17 @@ from checks.methods.eigenvalues import (
 from checks.methods.measured_eigenvalues import grid_action, on_grid
 from checks.methods.proof import Proof
 from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
-from checks.sources import THESIS
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 from theory.errors import Disproved
 from theory.exact.general_term import Branch
 from theory.exact.mercer import trace
+from theory.kernels.two_layer import derive_kernel
 from theory.proofs.derivation import Derivation
 from theory.symbols import j, k, theta
-from theory.two_layer import derive_kernel
 
 _NETWORK = "f = m^(−1/2) Σ a σ(w·x + b) with ReLU σ, a and w standard normal, b = 0 at the start, all trained"
 _MEASURE = "inputs are uniform on the circle, under the probability measure"

@@ -9,23 +9,23 @@ import numpy as np
 import sympy
 from sympy import Expr, exp
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.ordering import increasing
 from checks.methods.proof import Proof
-from checks.sources import THESIS
-from checks.verdict import Verdict
-from theory.dynamics import T, derive_fitted_share, eta, lam
-from theory.kernels import named_kernel
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
+from theory.kernels.kernel import named_kernel
+from theory.learning.dynamics import T, derive_fitted_share, eta, lam
 from theory.proofs.derivation import Derivation
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -39,11 +39,11 @@ def _filter_on_spaced_points(stated: Expr, context: Context) -> Evidence:
     """On equally spaced points the Fourier modes are exact eigenvectors."""
     import torch
 
-    from checks.bridge import numeric_kernel
-    from numerics.harmonics import fourier_modes
-    from numerics.operators import kernel_matrix
-    from numerics.samples import circle_points
-    from numerics.training import frozen_coefficients, frozen_residuals
+    from checks.spectra.bridge import numeric_kernel
+    from numerics.networks.training import frozen_coefficients, frozen_residuals
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_points
 
     n, top, step, times = 64, 4, 0.5, [1, 3, 10, 30, 100, 300, 1000]
     angles = torch.arange(n, dtype=torch.float64, device=context.stream("grid").device) * (2 * math.pi / n)
@@ -74,11 +74,11 @@ def _real_step(stated: Expr, context: Context) -> Evidence:
     import torch
     from torch.nn.utils import parameters_to_vector
 
-    from numerics.activations import ACTIVATIONS
-    from numerics.networks import BiasedNetwork, HeNetwork
-    from numerics.samples import sphere_points
-    from numerics.tangent import autograd_ntk, two_layer_ntk
-    from numerics.training import descend
+    from numerics.networks.activations import ACTIVATIONS
+    from numerics.networks.tangent import autograd_ntk, two_layer_ntk
+    from numerics.networks.training import descend
+    from numerics.networks.two_layer import BiasedNetwork, HeNetwork
+    from numerics.spheres.samples import sphere_points
 
     stream, n, width, step = context.stream("step"), 70, 12, 0.3
     x, y = sphere_points(stream, n, dim=2), stream.normal(n)
@@ -133,10 +133,10 @@ def _learned_amplitudes(stream: "Stream", trials: int, *, frequency: int, bias: 
     """For each width: the network's amplitude, its rounding error, and the training residual's fall."""
     import torch
 
-    from numerics.harmonics import fourier_modes
-    from numerics.networks import BiasedNetwork
-    from numerics.samples import circle_angles, circle_points
-    from numerics.training import trained_residuals
+    from numerics.networks.training import trained_residuals
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_angles, circle_points
 
     angles = circle_angles(stream, trials, 12)
     x, y = circle_points(angles), torch.cos(frequency * angles)

@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim, Correction
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.margin import mean_within
 from checks.methods.mean import mean_at_most
 from checks.methods.ordering import increasing
-from checks.settings import Budget
-from checks.sources import cao
-from checks.verdict import Verdict
-from theory.kernels import named_kernel
-from theory.spectrum import eigenvalues
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.settings import Budget
+from checks.model.sources import cao
+from checks.model.verdict import Verdict
+from theory.kernels.kernel import named_kernel
+from theory.spectra.spectrum import eigenvalues
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 RECOVERED = 0.5  # the sine of the largest principal angle
 MARGIN = 0.25
@@ -59,10 +59,10 @@ def cut_errors(
     """[trials, sizes, ranks]. Within a trial, each sample extends the one before."""
     import torch
 
-    from numerics.eigenpairs import all_eigenpairs, can_iterate, top_eigenpairs
-    from numerics.harmonics import fourier_modes
-    from numerics.operators import circle_operator, kernel_matrix
-    from numerics.samples import circle_angles, circle_points
+    from numerics.operators.eigenpairs import all_eigenpairs, can_iterate, top_eigenpairs
+    from numerics.operators.products import circle_operator, kernel_matrix
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_angles, circle_points
 
     def errors(angles: "Tensor") -> "Tensor":
         if can_iterate(ranks[-1], len(angles)):
@@ -80,8 +80,8 @@ def split_errors(stream: "Stream", trials: int) -> "Tensor":
     """The same for the cut after the constant, under the kernels 1 + 2(1 − gap) cos θ, of rank three."""
     import torch
 
-    from numerics.harmonics import fourier_modes
-    from numerics.samples import circle_angles
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_angles
 
     modes = fourier_modes(circle_angles(stream, trials, SPLIT_SIZES[-1]), 1)
     spectra = modes.new_tensor([[1, 1 - gap, 1 - gap] for gap in SPLITS])
@@ -113,7 +113,7 @@ def _slopes(
 
 
 def _relu_errors(context: Context, case: str, sizes: tuple[int, ...], ranks: tuple[int, ...]) -> np.ndarray:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     kernel = numeric_kernel(named_kernel("relu-ntk"))
     return context.sample(case, cut_errors, trials=TRIALS, batch=5, kernel=kernel, sizes=sizes, ranks=ranks)

@@ -6,27 +6,27 @@ import numpy as np
 import sympy
 from sympy import MatrixExpr
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.ordering import increasing
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
-from checks.sources import THESIS
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 from theory.concentration.sampling import corrected_eigenvalue
-from theory.dynamics import C, Corrected, H, Phi, PhiPlus, prove_identity_block
-from theory.kernels import named_kernel
+from theory.kernels.kernel import named_kernel
+from theory.learning.dynamics import C, Corrected, H, Phi, PhiPlus, prove_identity_block
 from theory.proofs.derivation import Derivation
-from theory.spectrum import eigenvalues
+from theory.spectra.spectrum import eigenvalues
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _TOP, _SAMPLES = 8, 4096  # the source's setting
@@ -39,9 +39,9 @@ def _sample_blocks(
     """Φ⁺PAΦ for each of the forms."""
     import torch
 
-    from numerics.operators import circle_operator
-    from numerics.preconditioners import empirical_preconditioner, theory_preconditioner
-    from numerics.samples import circle_angles, circle_points
+    from numerics.networks.preconditioners import empirical_preconditioner, theory_preconditioner
+    from numerics.operators.products import circle_operator
+    from numerics.spheres.samples import circle_angles, circle_points
 
     angles = circle_angles(stream, trials, n)
     points, operator = circle_points(angles), circle_operator(kernel, angles)
@@ -55,7 +55,7 @@ def _sample_blocks(
 
 
 def _blocks(context: Context, *, top: int, n: int, trials: int) -> dict[str, np.ndarray]:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     kernel = named_kernel("relu-ntk")
     blocks = context.shared("dynamics.precondition").sample(

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from sympy import Expr
 
-from checks.claim import Claim, Correction
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.proof import Proof
-from checks.sources import cao
-from checks.verdict import Verdict
-from theory.convergence import ell, prove_rates
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import cao
+from checks.model.verdict import Verdict
 from theory.errors import Unproved
 from theory.exact.general_term import GeneralTerm
 from theory.exact.sphere import general_term
-from theory.kernels import named_kernel
+from theory.kernels.kernel import named_kernel
+from theory.learning.convergence import ell, prove_rates
 from theory.proofs.derivation import Derivation
 from theory.symbols import d, k
 
@@ -43,8 +43,8 @@ def _derive(derivation: Derivation, stated: Rates) -> str:
 
 
 def _by_quadrature(stated: Rates, context: Context) -> Evidence:
-    from checks.bridge import numeric_kernel
-    from numerics.projections import zonal_coefficients
+    from checks.spectra.bridge import numeric_kernel
+    from numerics.networks.projections import zonal_coefficients
 
     function, stream = numeric_kernel(named_kernel("relu-ntk-he")).function, context.stream("spheres")
     dims, degrees = [2, 4, 9, 20, 50, 100, 200], (1, 2, 4)

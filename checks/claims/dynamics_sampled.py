@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 import sympy
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_equals
 from checks.methods.ordering import increasing
-from checks.sources import THESIS
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 from theory.concentration.sampling import corrected_eigenvalue
-from theory.dynamics import T, eta, fitted_share, lam
-from theory.kernels import named_kernel
-from theory.spectrum import eigenvalues
+from theory.kernels.kernel import named_kernel
+from theory.learning.dynamics import T, eta, fitted_share, lam
+from theory.spectra.spectrum import eigenvalues
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -60,9 +60,9 @@ def _start() -> np.ndarray:
 
 
 def _first_rates(stream: "Stream", trials: int, *, kernel: "Kernel", n: int) -> "Tensor":
-    from numerics.harmonics import fourier_modes
-    from numerics.operators import circle_operator
-    from numerics.samples import circle_angles
+    from numerics.operators.products import circle_operator
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_angles
 
     angles = circle_angles(stream, trials, n)
     modes = fourier_modes(angles, _TOP)
@@ -75,10 +75,10 @@ def _departures(
     """For each time: the distance from the prediction, the prediction's size, ‖E‖_max, and Φᵀr/n."""
     import torch
 
-    from numerics.harmonics import fourier_modes
-    from numerics.operators import kernel_matrix
-    from numerics.samples import circle_angles, circle_points
-    from numerics.training import frozen_residuals
+    from numerics.networks.training import frozen_residuals
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.harmonics import fourier_modes
+    from numerics.spheres.samples import circle_angles, circle_points
 
     angles = circle_angles(stream, trials, n)
     modes, matrix = fourier_modes(angles, _TOP), kernel_matrix(kernel, circle_points(angles))
@@ -92,7 +92,7 @@ def _departures(
 
 def _curves(context: Context) -> tuple[int, np.ndarray, np.ndarray]:
     """From ηT = 1 to ηT = 8n, by when the prediction has fallen at least by exp(−12)."""
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     n = context.pick(quick=384, full=1024)
     times = np.geomspace(1 / _STEP, 8 * n / _STEP, 16).astype(int)
@@ -102,7 +102,7 @@ def _curves(context: Context) -> tuple[int, np.ndarray, np.ndarray]:
 
 
 def _starts_at_the_rates(stated: TwoStage, context: Context) -> Evidence:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     n, trials = context.pick(quick=(384, 400), full=(1024, 2000))
     kernel = numeric_kernel(named_kernel("relu-ntk"))

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.experiments.projection_curves import DIM, STEP, first_crossing
-from checks.figure import Plot, Series
 from checks.methods.agreement import agree
 from checks.methods.ordering import each_below
-from checks.sources import cao
-from checks.verdict import Verdict
-from theory.dynamics import theorem_sample_size
-from theory.kernels import named_kernel
-from theory.spectrum import eigenvalues
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import cao
+from checks.model.verdict import Verdict
+from theory.kernels.kernel import named_kernel
+from theory.learning.dynamics import theorem_sample_size
+from theory.spectra.spectrum import eigenvalues
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 _THETA = _EPS = 0.1  # the initial output is of size θ, and ε has to cover it
 _TIMES = (0, 2, 4, 8, 12, 16, 24, 32, 48)
@@ -43,10 +43,10 @@ def _sample_norms(stream: "Stream", trials: int, *, n: int, width: int) -> "Tens
     """[trials, labels, 1 + times, degrees 0 to 2]: the projections of the labels, then of the residuals."""
     import torch
 
-    from numerics.networks import HeNetwork
-    from numerics.projections import projection_norms
-    from numerics.samples import sphere_points
-    from numerics.training import trained_residuals
+    from numerics.networks.projections import projection_norms
+    from numerics.networks.training import trained_residuals
+    from numerics.networks.two_layer import HeNetwork
+    from numerics.spheres.samples import sphere_points
 
     x, rows = sphere_points(stream, trials, n, dim=DIM), []
     for y in (x[..., 0].sign(), stream.normal(trials, n).sign()):
@@ -83,9 +83,9 @@ def _within_the_bound(stated: Decay, context: Context) -> Evidence:
 
 
 def _norms_by_a_basis(stated: Decay, context: Context) -> Evidence:
-    from numerics.harmonics import spherical_harmonics
-    from numerics.projections import projection_norms
-    from numerics.samples import sphere_points
+    from numerics.networks.projections import projection_norms
+    from numerics.spheres.harmonics import spherical_harmonics
+    from numerics.spheres.samples import sphere_points
 
     stream, n = context.stream("basis"), 64
     x, y = sphere_points(stream, n, dim=DIM), stream.normal(1, n).sign()
@@ -129,12 +129,12 @@ def _sample_errors(stream: "Stream", trials: int, *, kernel: "Kernel") -> "Tenso
     """[trials, degrees, sizes then widths]. A mean over a basis of harmonics is a mean over all targets."""
     import torch
 
-    from numerics.harmonics import spherical_harmonics
-    from numerics.networks import HeNetwork
-    from numerics.operators import kernel_matrix
-    from numerics.samples import sphere_points
-    from numerics.tangent import two_layer_ntk
-    from numerics.training import frozen_coefficients
+    from numerics.networks.tangent import two_layer_ntk
+    from numerics.networks.training import frozen_coefficients
+    from numerics.networks.two_layer import HeNetwork
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.harmonics import spherical_harmonics
+    from numerics.spheres.samples import sphere_points
 
     most = int(_SIZES[-1])
     x = sphere_points(stream, trials, most + 128, dim=2)
@@ -155,7 +155,7 @@ def _sample_errors(stream: "Stream", trials: int, *, kernel: "Kernel") -> "Tenso
 
 
 def _needs_more(order: tuple[int, ...], context: Context) -> Evidence:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     kernel, seeds = named_kernel("relu-ntk-he"), context.pick(quick=20, full=200)
     errors = context.sample("errors", _sample_errors, trials=seeds, batch=4, kernel=numeric_kernel(kernel))

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.experiments.evolution import STEP, STEPS, TOP, Runs, both_trainers, halving_times, relu_runs
-from checks.figure import Figure, Heatmap, Plot, Series
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_interval
 from checks.methods.ordering import each_below
-from checks.settings import Budget
-from checks.sources import THESIS, cao
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Figure, Heatmap, Plot, Series
+from checks.model.settings import Budget
+from checks.model.sources import THESIS, cao
+from checks.model.verdict import Verdict
 
 Orders = Sequence[tuple[str, str]]
 

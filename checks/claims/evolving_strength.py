@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from checks.claim import Claim, Correction
 from checks.claims.evolving import LEVEL, SETTINGS, TARGET, Orders, final_runs, mean_series
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.experiments.evolution import STEP, STEPS, TOP, tanh_strengths
-from checks.figure import Plot, Series
 from checks.methods.ordering import each_below
-from checks.settings import Budget
-from checks.sources import THESIS
-from checks.verdict import Verdict
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.settings import Budget
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 
 NARROW = (128, 256)  # where the source finds the network ahead
 AMPLITUDES = ("decaying", "equal", "reversed")

@@ -6,9 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from checks.claim import Claim, Correction
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.experiments.projection_curves import (
     NONUNIFORM,
     SOURCE_SIZE,
@@ -19,9 +17,11 @@ from checks.experiments.projection_curves import (
 )
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.ordering import each_below
-from checks.settings import Budget
-from checks.sources import cao
-from checks.verdict import Verdict
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.settings import Budget
+from checks.model.sources import cao
+from checks.model.verdict import Verdict
 
 Order = tuple[int, ...]
 
@@ -213,9 +213,9 @@ def _projections_on_fresh_points(stated: Generalisation, context: Context) -> Ev
     """The exact projections of a network, and the unit size of each harmonic, against plain means."""
     import torch
 
-    from numerics.networks import HeNetwork
-    from numerics.projections import population_projections, zonal_harmonics
-    from numerics.samples import sphere_points
+    from numerics.networks.projections import population_projections, zonal_harmonics
+    from numerics.networks.two_layer import HeNetwork
+    from numerics.spheres.samples import sphere_points
 
     stream, degrees = context.stream("fresh"), (1, 2, 4)
     network = HeNetwork(stream, inputs=3, width=4, output_scale=0.5)

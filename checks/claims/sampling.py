@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sympy import Expr, Symbol, exp
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.proof import Proof
 from checks.methods.tail import Tail
 from checks.methods.written_out import tails_as_written
-from checks.sources import THESIS
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 from checks.tails.statistics import Family, named_statistic
-from checks.verdict import Verdict
 from theory import summands
 from theory.concentration import tail_bounds
 from theory.concentration.sampling import derive_compressed_mean, p
@@ -30,8 +30,8 @@ from theory.symbols import D, eps, kappa, n
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 SETTING = (
     "n independent uniform angles; Φ has the D = 2K+1 columns 1, √2 cos kφ, √2 sin kφ",
@@ -51,9 +51,9 @@ def sampled_entries(stream: "Stream", trials: int, *, n: int, K: int, dim: int, 
     """G and H, then one row of Φ and the same row of AΦ, stacked as [trials, 2D + 2, D]."""
     import torch
 
-    from numerics.harmonics import fourier_modes, spherical_harmonics
-    from numerics.operators import circle_operator, sphere_operator
-    from numerics.samples import circle_angles, sphere_points
+    from numerics.operators.products import circle_operator, sphere_operator
+    from numerics.spheres.harmonics import fourier_modes, spherical_harmonics
+    from numerics.spheres.samples import circle_angles, sphere_points
 
     if dim == 1:
         angles = circle_angles(stream, trials, n)

@@ -5,26 +5,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sympy import Dummy, Expr, Function, Le, Rational, S, Symbol, log, sqrt
 
-from checks.claim import Claim
 from checks.claims.sampling import ACTION_TAIL, COMPRESSED_TAIL, GRAM_TAIL, SETTING, small_sample
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.methods.mean import mean_equals
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
 from checks.methods.tail import Tail
 from checks.methods.written_out import errors_as_defined
-from checks.sources import THESIS, cao
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.sources import THESIS, cao
+from checks.model.verdict import Verdict, weakest
 from checks.tails.curves import Bound
 from checks.tails.ranges import Case
 from checks.tails.statistics import named_statistic
-from checks.verdict import Verdict, weakest
+from theory.arithmetic.multiplicity import multiplicity
 from theory.concentration import tail_bounds
 from theory.concentration.inequalities import hoeffding
 from theory.concentration.sampling import M
 from theory.concentration.sharp_bounds import derive_frobenius
 from theory.concentration.tail_order import weaken
-from theory.multiplicity import multiplicity
 from theory.proofs.derivation import Derivation
 from theory.proofs.lemmas import UNION_BOUND
 from theory.symbols import D, K, delta, eps, j, kappa, n

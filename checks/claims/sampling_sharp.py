@@ -8,7 +8,6 @@ import numpy as np
 import sympy
 from sympy import Abs, Expr, Function, Max, S, Sum, exp, floor, sqrt
 
-from checks.claim import Claim
 from checks.claims.sampling import (
     ACTION_CHANCE,
     COMPRESSED_CHANCE,
@@ -18,23 +17,24 @@ from checks.claims.sampling import (
     small_sample,
     tail_search,
 )
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.methods.mean import mean_equals
 from checks.methods.proof import Proof
-from checks.sources import OURS
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.sources import OURS
+from checks.model.verdict import Verdict
 from checks.tails.binomial import lower_limit, upper_limit
 from checks.tails.curves import Bound
 from checks.tails.evidence import SLACK_LEVEL, slack
 from checks.tails.exceedances import count_exceedances
 from checks.tails.search import Probe
-from checks.verdict import Verdict
 from theory.concentration import sampling, sharp_bounds
 from theory.concentration.sampling import g
 from theory.concentration.sharp_bounds import EACH_FREQUENCY, EACH_PAIR, match_sums, waves
 from theory.concentration.sharp_bounds import f as k
 from theory.exact.circle import general_term
-from theory.kernels import named_kernel
+from theory.kernels.kernel import named_kernel
 from theory.proofs.derivation import Derivation
 from theory.summands import eigenvalue as lam
 from theory.summands import expectation, trace, x

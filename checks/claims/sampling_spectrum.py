@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_at_most, mean_equals
-from checks.sources import OURS
-from checks.verdict import Verdict
-from theory.kernels import named_kernel
-from theory.multiplicity import multiplicity
-from theory.spectrum import eigenvalues
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import OURS
+from checks.model.verdict import Verdict
+from theory.arithmetic.multiplicity import multiplicity
+from theory.kernels.kernel import named_kernel
+from theory.spectra.spectrum import eigenvalues
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 SPACES = (("relu-ntk", 1), ("relu-ntk-he", 2), ("relu-ntk", 4))
 
@@ -54,8 +54,8 @@ def _leading(name: str, dim: int, size: int) -> list[float]:
 def sampled_eigenvalues(stream: "Stream", trials: int, *, kernel: "Kernel", dim: int, size: int) -> "Tensor":
     import torch
 
-    from numerics.operators import kernel_matrix
-    from numerics.samples import sphere_points
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.samples import sphere_points
 
     matrices = kernel_matrix(kernel, sphere_points(stream, trials, size, dim=dim)) / size
     return torch.linalg.eigvalsh(matrices).flip(-1)
@@ -83,7 +83,7 @@ class Case:
 
 
 def _cases(statement: Limit, context: Context) -> list[Case]:
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     sizes, trials = context.pick(quick=((16, 64), 400), full=((16, 64, 256), 1000))
     cases = []
@@ -125,10 +125,10 @@ def squares_have_their_mean(statement: Limit, context: Context) -> Evidence:
 
 def solvers_agree(statement: Limit, context: Context) -> Evidence:
     """Each form of the operator gives the dense eigenvalues, within the two solvers' noise floors."""
-    from checks.bridge import numeric_kernel
-    from numerics.eigenpairs import all_eigenpairs, top_eigenpairs
-    from numerics.operators import DenseOperator, circle_operator, kernel_matrix, sphere_operator
-    from numerics.samples import circle_angles, circle_points
+    from checks.spectra.bridge import numeric_kernel
+    from numerics.operators.eigenpairs import all_eigenpairs, top_eigenpairs
+    from numerics.operators.products import DenseOperator, circle_operator, kernel_matrix, sphere_operator
+    from numerics.spheres.samples import circle_angles, circle_points
 
     kernel, stream, size, top = numeric_kernel(named_kernel("relu-ntk")), context.stream("solvers"), 300, 5
     angles = circle_angles(stream, size)

@@ -6,15 +6,15 @@ while λ_K is of order K⁻². That suggests a ratio K^(5/2)/√n, which the exp
 
 from fractions import Fraction
 
-from checks.claim import Claim
 from checks.claims.sampling_rates import joined_slopes, sampled_errors
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.methods.rate import rate_within
-from checks.settings import Budget
-from checks.sources import OURS
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.settings import Budget
+from checks.model.sources import OURS
+from checks.model.verdict import Verdict
 from checks.tails.statistics import Family
-from checks.verdict import Verdict
 
 _POWERS = (Fraction(1, 6), Fraction(1, 5), Fraction(1, 4))
 _DEGREES = (8, 12, 16)  # of one parity, since λ_K has a formula for each

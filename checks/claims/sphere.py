@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from sympy import Expr, Rational, S, cos, gamma, pi, sin
 
-from checks.claim import Claim
 from checks.methods.eigenvalues import Eigenvalues, derived_term, match_branches, prove_eigenvalues
 from checks.methods.measured_eigenvalues import by_quadrature, on_random_points
 from checks.methods.proof import Proof
 from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
-from checks.sources import OURS, cao
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.sources import OURS, cao
+from checks.model.verdict import Verdict
 from theory.exact.general_term import Branch
 from theory.proofs.derivation import Derivation
 from theory.symbols import d, k, theta

@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 from sympy import Expr, S, factorial2, gamma, pi
 
-from checks.claim import Claim, Correction
 from checks.claims.sphere import MEASURE, NETWORK
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.decay import Decay, Relation, compare_rates, prove_decay
 from checks.methods.eigenvalues import derived_term
 from checks.methods.measured_eigenvalues import integrated, value
 from checks.methods.proof import Proof
-from checks.sources import cao
-from checks.verdict import Verdict
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import cao
+from checks.model.verdict import Verdict
 from theory.errors import Disproved
 from theory.exact.general_term import Branch
 from theory.proofs.derivation import Derivation

@@ -6,24 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sympy import Expr, Integer, Rational, S, binomial, factorial, sqrt
 
-from checks.claim import Claim
 from checks.claims.sphere import MEASURE, NETWORK
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.decay import Relation, compare_rates
 from checks.methods.eigenvalues import derived_term, match_branches
 from checks.methods.measured_eigenvalues import torch_kernel, value
 from checks.methods.proof import Proof
-from checks.sources import cao
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import cao
+from checks.model.verdict import Verdict
+from theory.arithmetic.multiplicity import multiplicity
+from theory.exact.counting import N, general_multiplicity, general_rank, largest_harmonic
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.exact.mercer import trace
-from theory.multiplicity import N, general_multiplicity, general_rank, largest_harmonic, multiplicity
+from theory.kernels.two_layer import derive_kernel
 from theory.proofs.derivation import Derivation
 from theory.symbols import d, k
-from theory.two_layer import derive_kernel
 
 _KERNEL = "relu-ntk-he"
 _DIMS, _TOP, _POINTS = (1, 2, 3, 5), 4, 12
@@ -32,8 +33,8 @@ _EPSILON = sys.float_info.epsilon
 
 def _zonal_sums(dim: int, context: Context) -> tuple[np.ndarray, np.ndarray]:
     """Σ Y(x) Y(x′) over the harmonics of each degree, and P_k(⟨x, x′⟩), both as [degree, x, x′]."""
-    from numerics.harmonics import gegenbauer, spherical_harmonics
-    from numerics.samples import sphere_points
+    from numerics.spheres.harmonics import gegenbauer, spherical_harmonics
+    from numerics.spheres.samples import sphere_points
 
     points = sphere_points(context.stream(f"d = {dim}"), _POINTS, dim=dim)
     sizes = [multiplicity(dim, degree) for degree in range(_TOP + 1)]
@@ -85,7 +86,7 @@ def _partial_sums(statement: _Expansion, context: Context) -> Evidence:
     """|P_k| ≤ 1 and μ_k ≥ 0, so a partial sum misses the kernel by no more than it misses the trace."""
     import torch
 
-    from numerics.harmonics import gegenbauer
+    from numerics.spheres.harmonics import gegenbauer
 
     term, top, series = derived_term(_KERNEL, None, Derivation()), 40, []
     rows: dict[str, tuple[float, float]] = {}
@@ -153,7 +154,7 @@ def _measured_ranks(statement: _Sizes, context: Context) -> Evidence:
     """The kernel (1 + t)^(k−1) has just the degrees below k, so its matrix has rank r_k."""
     import torch
 
-    from numerics.samples import sphere_points
+    from numerics.spheres.samples import sphere_points
 
     ranks, rows, series = general_rank(Derivation()), {}, []
     dims = (1, 2, 3, 5, 8)

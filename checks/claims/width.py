@@ -7,27 +7,27 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sympy import Min, exp
 
-from checks.claim import Claim
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.constant import BestConstant
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
 from checks.methods.tail import Tail
-from checks.sources import THESIS
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 from checks.tails.curves import Bound
 from checks.tails.statistics import named_statistic
-from checks.verdict import Verdict
 from theory.proofs.derivation import Derivation
 from theory.symbols import C, D, eps, j, k, m
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 TOP = 6
 _NARROW = 16  # a width at which any bias of order 1/m would show
@@ -37,8 +37,8 @@ NETWORK = "The network is f = m^(−1/2) Σ a_j σ(w_j·x + b_j), with a and w s
 
 def _derive_mean(derivation: Derivation, kernel: str) -> str:
     from theory.exact.circle import general_term
-    from theory.two_layer import derive_kernel
-    from theory.width import mean_block
+    from theory.kernels.two_layer import derive_kernel
+    from theory.learning.width import mean_block
 
     block, limit = mean_block(), general_term(derive_kernel(kernel, derivation))
     assert limit is not None
@@ -53,7 +53,7 @@ def _derive_mean(derivation: Derivation, kernel: str) -> str:
 
 
 def _blocks(stream: "Stream", trials: int, *, width: int, max_degree: int) -> "Tensor":
-    from numerics.blocks import frozen_blocks
+    from numerics.circle.blocks import frozen_blocks
 
     return frozen_blocks(stream, trials, width=width, max_degree=max_degree)
 
@@ -79,7 +79,7 @@ def _sampled_mean(kernel: str, context: Context) -> Evidence:
 
 def _sampled_squares(kernel: str, context: Context) -> Evidence:
     """The squares of the entries between two frequencies have the same sum in the real and complex bases."""
-    from theory.width import second_moment
+    from theory.learning.width import second_moment
 
     squares, pairs = _NARROW * _narrow_blocks(context) ** 2, list(combinations(range(TOP + 1), 2))
     sums = [squares[:, low == _FREQUENCIES][:, :, high == _FREQUENCIES].sum((1, 2)) for low, high in pairs]
@@ -94,11 +94,11 @@ def _against_a_grid(kernel: str, context: Context) -> Evidence:
     """One network's block from its arcs, with biases as after training, against its kernel on a fine grid."""
     import torch
 
-    from numerics.arcs import CircleGrid
-    from numerics.blocks import network_block
-    from numerics.circle_training import FrozenKernel
-    from numerics.harmonics import fourier_modes
-    from numerics.networks import BiasedNetwork
+    from numerics.circle.arcs import CircleGrid
+    from numerics.circle.blocks import network_block
+    from numerics.circle.training import FrozenKernel
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.spheres.harmonics import fourier_modes
 
     stream, top = context.stream("grid"), 2
     network, points = BiasedNetwork(stream, inputs=2, width=8), CircleGrid(2**18, stream.device)
@@ -143,8 +143,8 @@ def _rate(statement: Concentration, context: Context) -> Evidence:
 
 
 def _limit(kernel: str, top: int) -> np.ndarray:
-    from theory.kernels import named_kernel
-    from theory.spectrum import eigenvalues
+    from theory.kernels.kernel import named_kernel
+    from theory.spectra.spectrum import eigenvalues
 
     return np.diag(np.repeat(eigenvalues(named_kernel(kernel), 1, top), 2)[1:])
 

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.claim import Claim
 from checks.claims.width import NETWORK, TOP
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most, mean_interval
 from checks.methods.ordering import each_below, increasing
 from checks.methods.proof import Proof
-from checks.sources import THESIS
-from checks.verdict import Verdict
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.sources import THESIS
+from checks.model.verdict import Verdict
 from theory.errors import Disproved
 from theory.proofs.derivation import Derivation
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 BLOCK_DEGREE = 24
 WIDTHS = (64, 512, 4096)
@@ -36,8 +36,8 @@ MATCHING = "P̂_k projects on the eigenvectors that overlap frequency k most."
 def _misalignments(stream: "Stream", trials: int, *, width: int) -> "Tensor":
     import torch
 
-    from numerics.alignment import misalignments
-    from numerics.blocks import frozen_blocks
+    from numerics.circle.alignment import misalignments
+    from numerics.circle.blocks import frozen_blocks
 
     blocks = frozen_blocks(stream, trials, width=width, max_degree=BLOCK_DEGREE)
     return torch.stack(misalignments(blocks, TOP), 1)
@@ -77,7 +77,7 @@ def _bands(statement: Alignment, context: Context) -> Evidence:
 
 
 def _first_order(statement: Alignment, context: Context) -> Evidence:
-    from theory.width import first_order_misalignment
+    from theory.learning.width import first_order_misalignment
 
     formula = statement.factor * np.array([float(first_order_misalignment(k, BLOCK_DEGREE)) for k in DEGREES])
     scaled = {width: width * _measured(context, width)[:, 0] for width in WIDTHS}
@@ -102,7 +102,7 @@ Orders = Sequence[tuple[int, int]]  # (better, worse)
 
 
 def _derive_orders(derivation: Derivation, orders: Orders) -> str:
-    from theory.width import enclose_misalignment
+    from theory.learning.width import enclose_misalignment
 
     bounds = {k: enclose_misalignment(k, derivation) for k in sorted({k for pair in orders for k in pair})}
     for better, worse in orders:

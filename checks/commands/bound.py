@@ -42,8 +42,8 @@ def command(
     ranges = {name: _whole_ends(flag, text) for name, (flag, text) in spans.items() if text is not None}
     count = None if trials is None else _whole("--trials", _number("--trials", trials))
 
-    from checks.bounds import bound_claim
-    from checks.runner import run_claims
+    from checks.own.bounds import bound_claim
+    from checks.run.runner import run_claims
     from checks.tails.ranges import Case
     from checks.tails.statistics import named_statistic
 

@@ -26,8 +26,8 @@ def command(
     seeds: Annotated[int | None, option("How many; by default 1,000, 50 or 20.", min=1, max=10**6)] = None,
 ) -> None:
     """Measure the verifier's own false alarms, power, or stability over seeds."""
-    from checks import calibration
-    from numerics.devices import resolve_device
+    from checks.run import calibration
+    from numerics.runtime.devices import resolve_device
 
     if patterns and study is not Study.STABILITY:
         raise InputError(f"only stability selects claims: leave out {patterns[0]!r}")

@@ -10,7 +10,7 @@ from checks.commands.options import option
 from theory.errors import InputError
 
 if TYPE_CHECKING:
-    from theory.kernels import Kernel
+    from theory.kernels.kernel import Kernel
 
 MOST_LISTED = 12
 
@@ -49,8 +49,8 @@ class KernelOptions:
     def kernel(self) -> "Kernel":
         if self.depth is not None and len(whole_numbers(self.depth, "--depth")) > 1:
             raise InputError("this command takes one --depth, not a list")
-        from theory.kernels import formula_kernel, named_kernel
-        from theory.networks import KINDS, network_kernel
+        from theory.kernels.kernel import formula_kernel, named_kernel
+        from theory.kernels.networks import KINDS, network_kernel
 
         network = {key: getattr(self, key) for key in _NETWORK if getattr(self, key) is not None}
         if self.formula is not None and self.kernel_name is not None:

@@ -5,7 +5,7 @@ from checks.output.formats import Table
 
 def command(out: OutputOptions, patterns: Patterns = None, claims: ClaimFile = None) -> None:
     """List the claims, with the verdict expected of each."""
-    from checks.catalogue import find_claims
+    from checks.run.catalogue import find_claims
 
     found = find_claims(patterns or (), claims)
     rows = [(claim.id, claim.expected or "", claim.budget, claim.title) for claim in found]

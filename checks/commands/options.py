@@ -11,9 +11,9 @@ from typing import Annotated, Any
 
 import typer
 
+from checks.model.settings import Budget, Settings
 from checks.output.documents import require_writable
 from checks.output.formats import Format
-from checks.settings import Budget, Settings
 from theory.errors import InputError
 
 _SHARED = ("seed", "alpha", "device", "workers", "scheduler")
@@ -74,7 +74,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def flat(**values: Any) -> None:
         if RunOptions(**{name: values.pop(name) for name in idle}).settings().device == Device.CUDA:
-            from numerics.devices import resolve_device
+            from numerics.runtime.devices import resolve_device
 
             resolve_device(Device.CUDA)
         _check_destinations(values)

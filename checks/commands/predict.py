@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from checks.commands.kernel_options import KernelOptions, whole_numbers
 from checks.commands.options import OutputOptions, option
-from checks.figure import Plot, Series
+from checks.model.figure import Plot, Series
 from checks.output.documents import document, emit
 from checks.output.formats import Cell, Table
 
 if TYPE_CHECKING:
-    from theory.predictions import Prediction
+    from theory.learning.predictions import Prediction
 
 _DIGITS = 4
 
@@ -32,8 +32,8 @@ def command(
     sizes = None if samples is None else whole_numbers(samples, "--samples")
 
     from checks.output.eigenvalues import whole
-    from theory.enclosures.decimals import decimal
-    from theory.predictions import predict_learning
+    from theory.learning.predictions import predict_learning
+    from theory.terms.decimals import decimal
 
     if plot is not None:
         from checks.output.plots import require_figure_path, save_figure
@@ -84,7 +84,7 @@ def command(
 
 def _needs(prediction: "Prediction", title: str, notes: list[str]) -> Table:
     from checks.output.eigenvalues import count_cell, decimal_cell
-    from theory.enclosures.decimals import decimal
+    from theory.terms.decimals import decimal
 
     rows: list[list[Cell]] = []
     for row in prediction.degrees:

@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Rebuild the HTML report from saved results, without running anything."""
     from checks.output.html import write_report
-    from checks.saved import load_verification
+    from checks.output.saved import load_verification
     from theory.errors import InputError
 
     verification = load_verification(results)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from checks.commands.options import ClaimFile, OutputOptions
-from checks.evidence import Evidence
+from checks.model.evidence import Evidence
 from checks.output.documents import document, emit, write
 from checks.output.formats import Format, Math, Table
 from checks.output.summary import labelled
@@ -18,8 +18,8 @@ def command(
     claims: ClaimFile = None,
 ) -> None:
     """Show a claim's statement, its source and its derivation, step by step."""
-    from checks.catalogue import find_claims
     from checks.methods.proof import derivations
+    from checks.run.catalogue import find_claims
 
     claim, *others = find_claims([id], claims)
     if others:

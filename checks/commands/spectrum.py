@@ -42,7 +42,7 @@ def command(
     from checks.spectra.models import file_builder
     from checks.spectra.sampled import sampled_spectrum
     from checks.spectra.tables import spectrum_tables
-    from numerics.devices import resolve_device
+    from numerics.runtime.devices import resolve_device
 
     spectrum = sampled_spectrum(
         chosen,

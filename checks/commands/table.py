@@ -15,9 +15,9 @@ from checks.output.formats import Format
 from theory.errors import InputError
 
 if TYPE_CHECKING:
-    from theory.conventions import Convention
     from theory.exact.general_term import GeneralTerm
-    from theory.kernels import Kernel
+    from theory.kernels.kernel import Kernel
+    from theory.spectra.conventions import Convention
 
 
 class Measure(StrEnum):
@@ -56,11 +56,11 @@ def command(
     """Tabulate a kernel's eigenvalues on the sphere. --dim and --depth take lists, to compare."""
     dims = [1 + conventions.ambient] if dim is None else whole_numbers(dim, "--dim")
 
+    from checks.execution.progress import tracked
     from checks.output import eigenvalues as shown
-    from checks.output.progress import tracked
-    from theory.conventions import Convention
-    from theory.spectrum import require_limits
-    from theory.tables import eigenvalue_table
+    from theory.spectra.conventions import Convention
+    from theory.spectra.spectrum import require_limits
+    from theory.spectra.tables import eigenvalue_table
 
     convention = Convention(
         ambient=conventions.ambient,

@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 from checks.commands.options import ClaimFile, OutputOptions, Patterns, RunOptions, option
+from checks.model.results import Verification
 from checks.output.documents import emit, write
 from checks.output.formats import Format
 from checks.output.summary import as_tables, as_text
-from checks.results import Verification
 
 
 def command(
@@ -18,13 +18,13 @@ def command(
     report: Annotated[Path | None, option("Also write a self-contained HTML page.", "Output")] = None,
 ) -> None:
     """Test the built-in claims, or your own."""
-    from checks.runner import verify
+    from checks.run.runner import verify
 
     deliver(verify(*patterns or (), claims=claims, settings=run.settings()), out, report)
 
 
 def deliver(verification: Verification, out: OutputOptions, report: Path | None = None) -> None:
-    from checks.saved import as_document
+    from checks.output.saved import as_document
 
     if out.format is Format.TEXT:
         write(as_text(verification), out.output)

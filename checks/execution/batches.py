@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from checks.execution.fingerprint import fingerprint
-from checks.output.progress import tracked
+from checks.execution.progress import tracked
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -34,8 +34,8 @@ class Batch:
     device: str
 
     def compute(self) -> np.ndarray:
-        from numerics.devices import resolve_device
-        from numerics.streams import Stream
+        from numerics.runtime.devices import resolve_device
+        from numerics.runtime.streams import Stream
 
         stream = Stream(self.seed, *self.labels, batch=self.index, device=resolve_device(self.device))
         return self.sampler(stream, self.trials, **self.parameters).detach().cpu().numpy().copy()
@@ -95,6 +95,6 @@ class BatchRunner:
 
 
 def _device_type(name: str) -> str:
-    from numerics.devices import resolve_device
+    from numerics.runtime.devices import resolve_device
 
     return resolve_device(name).type

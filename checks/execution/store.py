@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from checks.execution.fingerprint import fingerprint
-from checks.results import ClaimResult
-from checks.saved import claim_from_json, claim_to_json
+from checks.model.results import ClaimResult
+from checks.output.saved import claim_from_json, claim_to_json
 from theory.errors import InputError
 
 _log = logging.getLogger("checks")

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.context import Context
+from checks.execution.context import Context
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.arcs import CirclePoints
-    from numerics.networks import TwoLayerNetwork
-    from numerics.streams import Stream
+    from numerics.circle.arcs import CirclePoints
+    from numerics.networks.two_layer import TwoLayerNetwork
+    from numerics.runtime.streams import Stream
 
 POINTS = 2048
 STEP = 0.2048
@@ -102,11 +102,11 @@ def both_trainers(context: Context) -> tuple[np.ndarray, np.ndarray, float]:
 
     import torch
 
-    from numerics.arcs import CircleGrid, CirclePoints
-    from numerics.circle_training import FrozenKernel
-    from numerics.networks import BiasedNetwork
-    from numerics.tangent import two_layer_ntk
-    from numerics.training import frozen_residuals, trained_residuals
+    from numerics.circle.arcs import CircleGrid, CirclePoints
+    from numerics.circle.training import FrozenKernel
+    from numerics.networks.tangent import two_layer_ntk
+    from numerics.networks.training import frozen_residuals, trained_residuals
+    from numerics.networks.two_layer import BiasedNetwork
 
     stream, n, width, times = context.stream("trainers"), 48, 32, (0, 1, 30)
     fast, dense = [], []
@@ -134,7 +134,7 @@ def _residuals(
     network: "TwoLayerNetwork", points: "CirclePoints", amplitudes: Sequence[float], times: Sequence[int]
 ) -> Iterator["Tensor"]:
     """Train in place, pausing at each of ``times``."""
-    from numerics.circle_training import circle_outputs, descend_on_circle
+    from numerics.circle.training import circle_outputs, descend_on_circle
 
     labels = target_values(points.angles, amplitudes)
     for before, now in pairwise([0, *times]):
@@ -147,11 +147,11 @@ def _train_relu(
 ) -> "Tensor":
     import torch
 
-    from numerics.alignment import misalignments, strengths
-    from numerics.arcs import CircleGrid
-    from numerics.blocks import network_block
-    from numerics.circle_training import FrozenKernel
-    from numerics.networks import BiasedNetwork
+    from numerics.circle.alignment import misalignments, strengths
+    from numerics.circle.arcs import CircleGrid
+    from numerics.circle.blocks import network_block
+    from numerics.circle.training import FrozenKernel
+    from numerics.networks.two_layer import BiasedNetwork
 
     network, points = (
         BiasedNetwork(stream, inputs=2, width=width, seeds=trials),
@@ -174,10 +174,10 @@ def _residual_sizes(
 ) -> "Tensor":
     import torch
 
-    from numerics.alignment import by_frequency
-    from numerics.arcs import CircleGrid
-    from numerics.harmonics import fourier_modes
-    from numerics.networks import BiasedNetwork
+    from numerics.circle.alignment import by_frequency
+    from numerics.circle.arcs import CircleGrid
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.spheres.harmonics import fourier_modes
 
     network, points = (
         BiasedNetwork(stream, inputs=2, width=width, seeds=trials),
@@ -193,12 +193,12 @@ def _train_tanh(
 ) -> "Tensor":
     import torch
 
-    from numerics.alignment import strengths
-    from numerics.arcs import CircleGrid
-    from numerics.harmonics import fourier_modes
-    from numerics.networks import BiasedNetwork
-    from numerics.tangent import two_layer_ntk
-    from numerics.training import checkpoints
+    from numerics.circle.alignment import strengths
+    from numerics.circle.arcs import CircleGrid
+    from numerics.networks.tangent import two_layer_ntk
+    from numerics.networks.training import checkpoints
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.spheres.harmonics import fourier_modes
 
     network = BiasedNetwork(stream, inputs=2, width=width, seeds=trials, activation="tanh")
     points = CircleGrid(n, stream.device)

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from checks.context import Context
-from checks.figure import Plot, Series
-from theory.kernels import named_kernel
+from checks.execution.context import Context
+from checks.model.figure import Plot, Series
+from theory.kernels.kernel import named_kernel
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 DIM = 9
 STEP = 1.0  # in the kernel's units; the largest eigenvalue is about 0.4
@@ -121,7 +121,7 @@ def first_crossing(grid: np.ndarray, values: np.ndarray, level: float) -> np.nda
 
 def follow(context: Context, learner: Learner, target: str, inputs: str = "uniform") -> Curves:
     """Every claim reads the same runs. Under the kernel, all targets share one eigendecomposition."""
-    from checks.bridge import numeric_kernel
+    from checks.spectra.bridge import numeric_kernel
 
     names = tuple(TARGETS) if learner.width is None else (target,)
     runs = context.shared("experiment").sample(
@@ -151,11 +151,11 @@ def _sample_projections(
     """[trials, targets, training or population, times, degrees]. Population projections are exact."""
     import torch
 
-    from numerics.networks import HeNetwork
-    from numerics.operators import kernel_matrix
-    from numerics.projections import population_projections, zonal_coefficients, zonal_harmonics
-    from numerics.samples import sphere_points
-    from numerics.training import checkpoints, frozen_coefficients
+    from numerics.networks.projections import population_projections, zonal_coefficients, zonal_harmonics
+    from numerics.networks.training import checkpoints, frozen_coefficients
+    from numerics.networks.two_layer import HeNetwork
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.samples import sphere_points
 
     n, times = learner.samples, learner.times
     x, drawn = draw_inputs(stream, trials, n, inputs), sphere_points(stream, trials, 3, dim=DIM)
@@ -182,7 +182,7 @@ def _sample_projections(
 
 def _labelled(target: Target, x: "Tensor", drawn: "Tensor") -> tuple["Tensor", "Tensor", "Tensor"]:
     """The poles, the labels, and the target's projections over the whole sphere."""
-    from numerics.projections import harmonic_count, zonal_coefficients, zonal_harmonics
+    from numerics.networks.projections import harmonic_count, zonal_coefficients, zonal_harmonics
 
     if (profile := target.profile) is None:
         amplitudes = x.new_tensor(target.amplitudes)
@@ -200,7 +200,7 @@ def draw_inputs(stream: "Stream", trials: int, n: int, inputs: str) -> "Tensor":
     """Unit vectors [trials, n, 10]. Each trial draws its own means and covariances."""
     import torch
 
-    from numerics.samples import sphere_points, unit_rows
+    from numerics.spheres.samples import sphere_points, unit_rows
 
     if inputs in ("uniform", "two hemispheres"):
         x = sphere_points(stream, trials, n, dim=DIM)

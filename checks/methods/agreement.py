@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from checks.evidence import Evidence
-from checks.figure import Figure
-from checks.verdict import Verdict
+from checks.model.evidence import Evidence
+from checks.model.figure import Figure
+from checks.model.verdict import Verdict
 
 
 def agree(

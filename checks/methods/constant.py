@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.methods.tail import Tail
+from checks.model.evidence import Evidence
+from checks.model.verdict import Verdict
 from checks.tails.binomial import ROUNDING, lower_limit, upper_limit
 from checks.tails.curves import Bound
 from checks.tails.evidence import support
 from checks.tails.exceedances import Exceedances
 from checks.tails.ranges import Case
-from checks.verdict import Verdict
 from theory.errors import InputError
 
 CONFIDENCE = 0.95

@@ -10,10 +10,10 @@ from checks.methods.proof import Proof
 from theory.errors import Disproved, Unproved
 from theory.exact import circle, sphere
 from theory.exact.general_term import Branch, GeneralTerm
+from theory.kernels.two_layer import derive_kernel
 from theory.proofs.decide import differ, is_defined
 from theory.proofs.derivation import Derivation
 from theory.symbols import d, k
-from theory.two_layer import derive_kernel
 
 # Where a failed proof looks for a counterexample: this many degrees past the last branch, on these spheres.
 _SEARCHED_DEGREES = 40

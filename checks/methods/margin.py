@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from checks.evidence import Evidence
-from checks.figure import Figure
 from checks.methods.mean import mean_interval
-from checks.verdict import Verdict
+from checks.model.evidence import Evidence
+from checks.model.figure import Figure
+from checks.model.verdict import Verdict
 
 
 def mean_within(

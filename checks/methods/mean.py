@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from checks.evidence import Evidence
-from checks.figure import Figure
-from checks.verdict import Verdict
+from checks.model.evidence import Evidence
+from checks.model.figure import Figure
+from checks.model.verdict import Verdict
 
 # An entry that is constant in exact arithmetic still varies by rounding: a sum of 4,096 terms, by this much.
 _ROUNDING = 4096 * np.finfo(np.float64).eps

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sympy import Expr, Integer
 
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.eigenvalues import Eigenvalues
 from checks.methods.mean import mean_equals
-from theory.multiplicity import multiplicity
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from theory.arithmetic.multiplicity import multiplicity
 from theory.symbols import d, k
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.kernels import Kernel
-    from numerics.streams import Stream
+    from numerics.operators.kernels import Kernel
+    from numerics.runtime.streams import Stream
 
 _GRID, _GRID_DEGREE = 2**14, 16
 _SAMPLES, _SAMPLED_DIM, _SAMPLED_DEGREE = 48, 2, 4
@@ -30,8 +30,8 @@ _SAMPLES, _SAMPLED_DIM, _SAMPLED_DEGREE = 48, 2, 4
 
 @cache
 def torch_kernel(name: str) -> "Kernel":
-    from checks.bridge import numeric_kernel
-    from theory.kernels import named_kernel
+    from checks.spectra.bridge import numeric_kernel
+    from theory.kernels.kernel import named_kernel
 
     return numeric_kernel(named_kernel(name))
 
@@ -63,8 +63,8 @@ def grid_action(name: str, context: Context) -> tuple[np.ndarray, np.ndarray, np
     """Φ and AΦ on equally spaced angles, and for each column a bound on the entries of AΦ − ΦΛ."""
     import torch
 
-    from numerics.harmonics import fourier_modes
-    from numerics.operators import circle_operator
+    from numerics.operators.products import circle_operator
+    from numerics.spheres.harmonics import fourier_modes
 
     kernel, step = torch_kernel(name), 2 * math.pi / _GRID
     angles = step * torch.arange(_GRID, dtype=torch.float64, device=context.stream("grid").device)
@@ -105,7 +105,7 @@ def integrated(name: str, dim: int, max_degree: int, context: Context) -> tuple[
     import torch
     from scipy.special import roots_legendre
 
-    from numerics.harmonics import gegenbauer
+    from numerics.spheres.harmonics import gegenbauer
 
     # The integrand is entire, of bandwidth about K + d. On this many nodes only rounding is left: that of the
     # sum, of the power, and of the recurrence, which grows like K².
@@ -137,9 +137,9 @@ def harmonic_quotients(stream: "Stream", trials: int, *, kernel: "Kernel") -> "T
     """For each degree, the mean of κ(x, x′) Y(x) Y(x′) over its harmonics and pairs of distinct points."""
     import torch
 
-    from numerics.harmonics import spherical_harmonics
-    from numerics.operators import sphere_operator
-    from numerics.samples import sphere_points
+    from numerics.operators.products import sphere_operator
+    from numerics.spheres.harmonics import spherical_harmonics
+    from numerics.spheres.samples import sphere_points
 
     points = sphere_points(stream, trials, _SAMPLES, dim=_SAMPLED_DIM)
     harmonics = spherical_harmonics(points, _SAMPLED_DEGREE)

@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 import sympy
 from sympy.core.relational import Relational
 
-from checks.claim import Claim, Method
-from checks.context import Context
-from checks.evidence import Evidence, PrintedStep
-from checks.verdict import Verdict
+from checks.execution.context import Context
+from checks.model.claim import Claim, Method
+from checks.model.evidence import Evidence, PrintedStep
+from checks.model.verdict import Verdict
 from theory.errors import Disproved, Unproved
 from theory.proofs.derivation import Derivation, Step
 from theory.symbols import eps

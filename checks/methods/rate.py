@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
 from checks.methods.mean import mean_interval
-from checks.verdict import Verdict
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.verdict import Verdict
 
 
 def rate_within(

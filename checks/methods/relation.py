@@ -12,11 +12,11 @@ import sympy
 from sympy import Expr, Rational
 from sympy.polys.polyerrors import BasePolynomialError
 
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
+from checks.execution.smallest import smallest
 from checks.methods.proof import Proof, symbolic
-from checks.smallest import smallest
-from checks.verdict import Verdict
+from checks.model.evidence import Evidence
+from checks.model.verdict import Verdict
 from theory.proofs.derivation import Derivation, Step
 from theory.proofs.patience import within
 from theory.relations.domains import Domain, Point, describe

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from checks.context import Context
-from checks.evidence import Evidence
 from checks.execution.batches import BatchRunner
+from checks.execution.context import Context
+from checks.model.evidence import Evidence
+from checks.model.verdict import Verdict
 from checks.tails.binomial import lower_limit, p_value, upper_limit
 from checks.tails.curves import Bound, Formula
 from checks.tails.evidence import support, tails_figure
@@ -16,7 +17,6 @@ from checks.tails.exceedances import Exceedances, count_exceedances, usual_trial
 from checks.tails.ranges import Case, Range, describe, grid
 from checks.tails.search import Axes, Probe, candidate, landmarks, search
 from checks.tails.statistics import Statistic
-from checks.verdict import Verdict
 from theory.errors import InputError
 
 MAX_TRIALS = 10**9

@@ -9,23 +9,23 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from checks.context import Context
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_equals
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
 from theory.exact.asymptotics import leading_term
+from theory.kernels.two_layer import derive_kernel, mean_square_error
 from theory.proofs.derivation import Derivation
 from theory.symbols import m, theta
-from theory.two_layer import derive_kernel, mean_square_error
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.networks import TwoLayerNetwork
-    from numerics.streams import Stream
+    from numerics.networks.two_layer import TwoLayerNetwork
+    from numerics.runtime.streams import Stream
 
 _ANGLES = np.linspace(0, math.pi, 9)
 _WIDTHS = (16, 64, 256, 1024)
@@ -61,7 +61,7 @@ KERNEL_LIMIT = Proof(_prove)
 
 
 def _network(stream: "Stream", name: str, inputs: int, width: int, seeds: int | None) -> "TwoLayerNetwork":
-    from numerics.networks import BiasedNetwork, HeNetwork
+    from numerics.networks.two_layer import BiasedNetwork, HeNetwork
 
     build = {"relu-ntk": BiasedNetwork, "relu-ntk-he": HeNetwork}[name]
     return build(stream, inputs=inputs, width=width, seeds=seeds)
@@ -77,7 +77,7 @@ def _points(stream: "Stream", inputs: int) -> "Tensor":
 
 
 def kernel_rows(stream: "Stream", trials: int, *, name: str, inputs: int, width: int) -> "Tensor":
-    from numerics.tangent import two_layer_ntk
+    from numerics.networks.tangent import two_layer_ntk
 
     network = _network(stream, name, inputs, width, trials)
     return network.kernel_scale * two_layer_ntk(network, _points(stream, inputs))[:, 0]
@@ -96,7 +96,7 @@ def _values(formula: Expr, angles: np.ndarray) -> np.ndarray:
 
 def by_autograd(statement: KernelLimit, context: Context) -> Evidence:
     """The matrix products that the statistical checks use give what autograd gives."""
-    from numerics.tangent import autograd_ntk, two_layer_ntk
+    from numerics.networks.tangent import autograd_ntk, two_layer_ntk
 
     stream, width = context.stream("autograd"), _WIDTHS[-1]
     network = _network(stream, statement.network, statement.inputs, width, None)

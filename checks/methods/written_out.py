@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 from sympy import Expr, cos, exp, sqrt
 
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.methods.agreement import agree
+from checks.model.evidence import Evidence
 from checks.tails.statistics import Family
 from theory.concentration import tail_bounds
 from theory.concentration.inequalities import mcdiarmid
@@ -58,11 +58,11 @@ def tails_as_written(_: object, context: Context) -> Evidence:
 
 def _plain_errors(family: Family, context: Context) -> dict[str, np.ndarray]:
     """Each statistic from whole matrices. Every stream of one name gives the same numbers."""
-    from numerics.blocks import network_block
-    from numerics.harmonics import spherical_harmonics
-    from numerics.networks import BiasedNetwork
-    from numerics.operators import kernel_matrix
-    from numerics.samples import circle_angles, circle_points, sphere_points
+    from numerics.circle.blocks import network_block
+    from numerics.networks.two_layer import BiasedNetwork
+    from numerics.operators.products import kernel_matrix
+    from numerics.spheres.harmonics import spherical_harmonics
+    from numerics.spheres.samples import circle_angles, circle_points, sphere_points
 
     if family.dim == 1:
         points = circle_points(circle_angles(context.stream("errors"), _TRIALS, _SIZE))

@@ -8,12 +8,12 @@ import sympy
 from flint import fmpq, fmpz
 from sympy import Expr
 
-from checks.figure import Plot, Series
+from checks.model.figure import Plot, Series
 from checks.output.formats import Cell, Format, Math, Table
-from theory.enclosures.balls import enclosed, log2
-from theory.enclosures.decimals import Decimal, decimal
+from theory.arithmetic.balls import enclosed, log2
 from theory.exact.general_term import Branch, GeneralTerm
-from theory.tables import EigenvalueTable, Row
+from theory.spectra.tables import EigenvalueTable, Row
+from theory.terms.decimals import Decimal, decimal
 
 _LONGEST_EXACT = 400
 _DIGITS_A_BIT = 0.30102999566398120

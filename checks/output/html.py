@@ -6,10 +6,10 @@ from pathlib import Path
 
 import jinja2
 
-from checks.figure import Figure
+from checks.model.figure import Figure
+from checks.model.results import ClaimResult, Verification
 from checks.output import summary
 from checks.output.mathml import typeset
-from checks.results import ClaimResult, Verification
 
 
 def write_report(verification: Verification, path: str | Path) -> None:

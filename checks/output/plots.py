@@ -11,7 +11,7 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import LogLocator, NullLocator
 
-from checks.figure import Figure, Heatmap, Numbers, Plot
+from checks.model.figure import Figure, Heatmap, Numbers, Plot
 from theory.errors import InputError
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers repeat the distinction.

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from checks.figure import Figure
+from checks.model.figure import Figure
+from checks.model.results import ClaimResult, Verification
+from checks.model.verdict import Verdict
 from checks.output.formats import Format, Table, one_line, render
-from checks.results import ClaimResult, Verification
-from checks.verdict import Verdict
 
 
 def outcome(claim: ClaimResult) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from checks.claim import Claim
+from checks.model.claim import Claim
+from checks.model.results import ClaimResult
+from checks.model.settings import Settings
+from checks.model.verdict import Verdict, weakest
 from checks.output.summary import explanation, labelled, outcome
-from checks.results import ClaimResult
-from checks.runner import verify
-from checks.settings import Settings
-from checks.verdict import Verdict, weakest
+from checks.run.runner import verify
 from theory.errors import InputError
 
 

@@ -7,24 +7,24 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, oo
 
-from checks.claim import Claim
-from checks.context import Context
+from checks.execution.context import Context
 from checks.methods import decay
 from checks.methods.proof import Proof
 from checks.methods.relation import relation_holds, relation_twins
+from checks.model.claim import Claim
+from checks.model.verdict import Verdict
 from checks.own.eigenvalues import StatedEigenvalues, branches, eigenvalue_twins, eigenvalues_hold
 from checks.own.table import DIGITS
-from checks.verdict import Verdict
 from theory.errors import InputError, Unproved
 from theory.exact.general_term import Branch
-from theory.formulas import read_as_written, read_formula
-from theory.kernels import Kernel, named_kernel
+from theory.kernels.kernel import Kernel, named_kernel
+from theory.notation.formulas import read_as_written, read_formula
 from theory.proofs.derivation import Derivation
 from theory.proofs.patience import within
 from theory.relations.conditions import requirement
 from theory.relations.domains import Domain, describe, read_domain
 from theory.relations.statements import Relation, check_variables, read_relation
-from theory.spectrum import MOST_DEGREE, MOST_DIM
+from theory.spectra.spectrum import MOST_DEGREE, MOST_DIM
 from theory.symbols import d, k
 
 SOURCE = "yours"

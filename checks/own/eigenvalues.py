@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import sympy
 from sympy import Expr, Rational
 
-from checks.context import Context
-from checks.evidence import Evidence
+from checks.execution.context import Context
 from checks.methods.eigenvalues import derived_term, match_branches
 from checks.methods.proof import Proof, symbolic
+from checks.model.evidence import Evidence
+from checks.model.verdict import Verdict
 from checks.own.table import DIGITS, Entry, convention, tabulate
-from checks.verdict import Verdict
 from theory.errors import Disproved, Unproved
 from theory.exact.closed_forms import closed_form
 from theory.exact.general_term import Branch, GeneralTerm
-from theory.kernels import Kernel
+from theory.kernels.kernel import Kernel
 from theory.proofs.decide import is_positive
 from theory.proofs.derivation import Derivation
 from theory.proofs.lemmas import REFLECTION
@@ -24,7 +24,7 @@ from theory.relations.conditions import Condition, Requirement
 from theory.relations.domains import Domain, describe
 from theory.relations.prover import Prover
 from theory.relations.values import told_apart
-from theory.spectrum import MOST_DEGREE
+from theory.spectra.spectrum import MOST_DEGREE
 from theory.symbols import d, j, k
 
 _MOST_DIMS = 12

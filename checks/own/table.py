@@ -10,10 +10,10 @@ import sympy
 from flint import arb, ctx
 from sympy import Expr
 
-from theory.kernels import Kernel
-from theory.multiplicity import multiplicity
+from theory.arithmetic.multiplicity import multiplicity
+from theory.kernels.kernel import Kernel
 from theory.relations.values import ball_at
-from theory.spectrum import Spectrum, compute_spectrum
+from theory.spectra.spectrum import Spectrum, compute_spectrum
 from theory.symbols import d, k
 
 DIGITS = 30

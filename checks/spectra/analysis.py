@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from checks.spectra.result import Degree, Eigenspace, Residual, Training
-from numerics.eigenpairs import Eigenpairs
-from numerics.operators import Operator
-from numerics.spectra import relative_residuals
+from numerics.operators.eigenpairs import Eigenpairs
+from numerics.operators.products import Operator
+from numerics.operators.spectra import relative_residuals
 
 _TIMES = (0, *(10**power for power in range(7)))
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from numerics.devices import free_memory
-from numerics.eigenpairs import can_iterate, widest_block
-from numerics.operators import STRIP
+from numerics.operators.eigenpairs import can_iterate, widest_block
+from numerics.operators.products import STRIP
+from numerics.runtime.devices import free_memory
 from theory.errors import InputError
 
 MOST_DENSE = 16_384

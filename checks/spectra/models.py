@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 
 import numerics.errors
-from numerics.networks import BiasedNetwork, HeNetwork, TwoLayerNetwork
-from numerics.streams import Stream
+from numerics.networks.two_layer import BiasedNetwork, HeNetwork, TwoLayerNetwork
+from numerics.runtime.streams import Stream
 from theory.errors import InputError
 
 Builder = Callable[[int], nn.Module]

@@ -9,23 +9,29 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from checks.bridge import numeric_kernel
 from checks.spectra.analysis import by_degree, eigenspaces, training
+from checks.spectra.bridge import numeric_kernel
 from checks.spectra.limits import MOST_DEGREE, MOST_STORED, Request, require_room
 from checks.spectra.models import Builder, network_of, prepared_model, users_code
 from checks.spectra.result import Degree, SampledSpectrum
-from numerics.devices import resolve_device
-from numerics.eigenpairs import all_eigenpairs, top_eigenpairs
-from numerics.networks import TwoLayerNetwork
-from numerics.operators import DenseOperator, Operator, circle_operator, kernel_matrix, sphere_operator
-from numerics.samples import sphere_points, unit_rows
-from numerics.spectra import degree_bases, stable_cuts
-from numerics.streams import Stream
-from numerics.tangent import autograd_ntk, two_layer_ntk
-from numerics.tangent_operator import TangentOperator
+from numerics.networks.tangent import autograd_ntk, two_layer_ntk
+from numerics.networks.tangent_operator import TangentOperator
+from numerics.networks.two_layer import TwoLayerNetwork
+from numerics.operators.eigenpairs import all_eigenpairs, top_eigenpairs
+from numerics.operators.products import (
+    DenseOperator,
+    Operator,
+    circle_operator,
+    kernel_matrix,
+    sphere_operator,
+)
+from numerics.operators.spectra import degree_bases, stable_cuts
+from numerics.runtime.devices import resolve_device
+from numerics.runtime.streams import Stream
+from numerics.spheres.samples import sphere_points, unit_rows
 from theory.errors import InputError
-from theory.kernels import Kernel, named_kernel
-from theory.spectrum import Eigenvalue, compute_spectrum, require_limits
+from theory.kernels.kernel import Kernel, named_kernel
+from theory.spectra.spectrum import Eigenvalue, compute_spectrum, require_limits
 
 _DIGITS = 16
 

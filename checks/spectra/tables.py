@@ -6,7 +6,7 @@ from itertools import groupby
 
 from checks.output.formats import Table
 from checks.spectra.result import SampledSpectrum, Training
-from numerics.spectra import STABLE_ERRORS
+from numerics.operators.spectra import STABLE_ERRORS
 
 _MOST_EIGENSPACES = 20
 

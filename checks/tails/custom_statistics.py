@@ -10,7 +10,7 @@ from theory.errors import InputError
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 
 def custom_statistic(

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from checks.evidence import Evidence
-from checks.figure import Plot, Series
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot, Series
+from checks.model.verdict import Verdict
 from checks.tails.binomial import detectable, lower_limit, upper_limit
 from checks.tails.exceedances import SMALLEST
 from checks.tails.ranges import describe
 from checks.tails.search import Probe
 from checks.tails.statistics import Statistic
-from checks.verdict import Verdict
 
 SLACK_LEVEL = 0.05
 _FEWEST_FOR_A_QUANTILE = 10  # exceedances

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from checks.context import Context
 from checks.execution.batches import Sampler
+from checks.execution.context import Context
 from checks.tails.ranges import Case, describe
 from checks.tails.statistics import Experiment, Statistic
 from theory.errors import InputError
@@ -16,7 +16,7 @@ from theory.errors import InputError
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
 SMALLEST, LARGEST = 1e-10, 1e10
 # A value has to clear a threshold by more than rounding, or a tie could count against a true bound.

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from checks.smallest import smallest
+from checks.execution.smallest import smallest
 from checks.tails.binomial import MOST_FRESH, ROUNDING, SEARCH_LEVEL, lower_limit, surprise, would_confirm
 from checks.tails.exceedances import Exceedances
 from checks.tails.ranges import Case

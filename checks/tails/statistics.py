@@ -10,7 +10,7 @@ from checks.tails.ranges import Case, Range, describe
 from theory.errors import InputError
 
 if TYPE_CHECKING:
-    from theory.kernels import Kernel
+    from theory.kernels.kernel import Kernel
 
 MAX_SIZE = 10**6
 MAX_MODES = 1024
@@ -114,13 +114,13 @@ class Family:
 
     @functools.cached_property
     def kernel(self) -> "Kernel":
-        from theory.kernels import named_kernel
+        from theory.kernels.kernel import named_kernel
 
         return named_kernel(self.source) if isinstance(self.source, str) else self.source
 
     @functools.cached_property
     def numeric(self) -> Any:
-        from checks.bridge import numeric_kernel
+        from checks.spectra.bridge import numeric_kernel
 
         return numeric_kernel(self.kernel)
 
@@ -134,12 +134,12 @@ class Family:
 
     @functools.cached_property
     def eigenvalues(self) -> Callable[[int], list[float]]:
-        from theory.spectrum import eigenvalues
+        from theory.spectra.spectrum import eigenvalues
 
         return functools.cache(lambda max_degree: eigenvalues(self.kernel, self.dim, max_degree))
 
     def multiplicities(self, max_degree: int) -> list[int]:
-        from theory.multiplicity import multiplicity
+        from theory.arithmetic.multiplicity import multiplicity
 
         return [multiplicity(self.dim, degree) for degree in range(max_degree + 1)]
 
@@ -150,7 +150,7 @@ class Family:
         return {**case, "D": self.modes(self._checked(case)[1]), "d": self.dim, "kappa": self.supremum}
 
     def experiment(self, case: Case) -> Experiment:
-        from numerics import concentration
+        from numerics.samplers import concentration
         from theory.concentration.sampling import corrected_eigenvalue
 
         size, K = self._checked(case)

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from checks.tails.statistics import named_statistic
-from theory.kernels import formula_kernel
+from theory.kernels.kernel import formula_kernel
 
 SMALL = ("--samples", "4:16", "--max-degree", "1:2", "--trials", "512")
 
@@ -87,7 +87,7 @@ def test_the_output_repeats_the_formula_and_its_names(cli):
 @pytest.mark.parametrize("name", ["compressed", "action", "gram-norm", "compressed-norm", "eigenvalues"])
 def test_on_a_sphere_each_error_is_centred_on_the_right_mean(name):
     """A wrong centre would leave a bias, where the error should halve for four times the samples."""
-    from numerics.streams import Stream
+    from numerics.runtime.streams import Stream
 
     statistic = named_statistic(name, kernel="relu-ntk-he", dim=2)
     means = []

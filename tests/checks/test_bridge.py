@@ -3,12 +3,12 @@ import pickle
 import pytest
 import torch
 
-from checks.bridge import numeric_kernel
-from numerics.deep_kernels import Architecture, integrated_kernels
+from checks.spectra.bridge import numeric_kernel
+from numerics.networks.deep_kernels import Architecture, integrated_kernels
 from theory.errors import InputError
-from theory.kernels import formula_kernel, named_kernel
-from theory.networks import network_kernel
-from theory.spectrum import eigenvalues
+from theory.kernels.kernel import formula_kernel, named_kernel
+from theory.kernels.networks import network_kernel
+from theory.spectra.spectrum import eigenvalues
 
 # Computed by neural-tangents 0.6.5 (Novak et al., Apache 2.0) in float64, at t = −0.5 and 0.9.
 # activation, hidden layers, W_std, b_std, NNGP, NTK

@@ -8,7 +8,7 @@ from torch.overrides import TorchFunctionMode
 
 from checks import Budget, Settings, builtin_claims, load_verification, verify
 from checks.output.mathml import typeset
-from checks.saved import as_document
+from checks.output.saved import as_document
 
 CLAIMS = builtin_claims()
 _TO_HOST = {torch.Tensor.numpy, torch.Tensor.__array__}

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from checks.claim_files import load_claims
 from checks.own.assertions import assert_holds
+from checks.own.claim_files import load_claims
 from checks.own.claims import relation_claim
 from theory.errors import InputError
 

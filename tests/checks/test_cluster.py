@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from checks.context import Context
 from checks.execution.batches import BatchRunner
 from checks.execution.cluster import cluster
-from checks.settings import Settings
-from numerics.blocks import frozen_blocks
+from checks.execution.context import Context
+from checks.model.settings import Settings
+from numerics.circle.blocks import frozen_blocks
 from theory.errors import InputError
 
 

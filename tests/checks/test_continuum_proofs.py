@@ -6,15 +6,16 @@ from sympy import Rational, S, cos, exp, factorial2, pi
 from checks.claims import circle as circle_claims
 from checks.claims import sphere as sphere_claims
 from checks.claims import sphere_decay, sphere_harmonics
-from checks.context import Context
+from checks.execution.context import Context
 from checks.methods.decay import Decay, Relation, prove_decay
 from checks.methods.eigenvalues import EIGENVALUES, Eigenvalues
 from checks.methods.proof import Proof
-from checks.verdict import Verdict
-from theory import gaussian, multiplicity, two_layer
+from checks.model.verdict import Verdict
 from theory.errors import InputError
 from theory.exact import asymptotics, circle, sphere, sphere_series
+from theory.exact import counting as multiplicity
 from theory.exact.general_term import Branch
+from theory.kernels import gaussian, two_layer
 from theory.proofs import calculus
 from theory.proofs.derivation import Derivation
 from theory.symbols import d, k, theta

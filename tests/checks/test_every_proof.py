@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from checks.catalogue import builtin_claims
-from checks.context import Context
+from checks.execution.context import Context
 from checks.methods.proof import Proof
+from checks.run.catalogue import builtin_claims
 from theory.proofs import lemmas
 from theory.proofs.derivation import Derivation
 from theory.proofs.matrices import MatrixAlgebra

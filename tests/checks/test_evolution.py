@@ -1,14 +1,14 @@
 import numpy as np
 import torch
 
-from checks.context import Context
+from checks.execution.context import Context
 from checks.experiments import evolution
-from numerics.arcs import CircleGrid
-from numerics.harmonics import fourier_modes
-from numerics.networks import BiasedNetwork
-from numerics.streams import Stream
-from numerics.tangent import autograd_ntk, two_layer_ntk
-from numerics.training import frozen_residuals, trained_residuals
+from numerics.circle.arcs import CircleGrid
+from numerics.networks.tangent import autograd_ntk, two_layer_ntk
+from numerics.networks.training import frozen_residuals, trained_residuals
+from numerics.networks.two_layer import BiasedNetwork
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import fourier_modes
 
 CONTEXT = Context("test", 0.01)
 

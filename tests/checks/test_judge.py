@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from checks.claim import Claim, Correction
-from checks.evidence import Evidence
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.settings import Budget, Settings
+from checks.model.verdict import Verdict
 from checks.output.formats import Format, render
+from checks.output.saved import as_document, load_verification
 from checks.output.summary import as_tables
-from checks.runner import verify
-from checks.saved import as_document, load_verification
-from checks.settings import Budget, Settings
-from checks.verdict import Verdict
+from checks.run.runner import verify
 from theory.errors import InputError
 
 

@@ -3,10 +3,10 @@ import math
 import pytest
 from sympy import Rational
 
-from checks.context import Context
-from checks.judge import judge
+from checks.execution.context import Context
 from checks.own.claims import decay_claim, eigenvalue_claim, relation_claim
-from theory.kernels import formula_kernel
+from checks.run.judge import judge
+from theory.kernels.kernel import formula_kernel
 
 EVEN, REAL = "even in [2, inf)", {"x": "real"}
 CIRCLE = "(k^2+3)/(pi^2 (k^2-1)^2)"

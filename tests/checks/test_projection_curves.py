@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from checks.context import Context
+from checks.execution.context import Context
 from checks.experiments.projection_curves import (
     NONUNIFORM,
     TARGETS,
@@ -15,9 +15,9 @@ from checks.experiments.projection_curves import (
     first_crossing,
     follow,
 )
-from numerics.projections import zonal_harmonics
-from numerics.samples import sphere_points
-from numerics.streams import Stream
+from numerics.networks.projections import zonal_harmonics
+from numerics.runtime.streams import Stream
+from numerics.spheres.samples import sphere_points
 
 
 def test_first_crossing_interpolates_and_may_never_come():

@@ -7,14 +7,14 @@ import pytest
 import sympy
 from playwright.sync_api import sync_playwright
 
-from checks.claim import Claim, Correction
-from checks.evidence import Evidence
-from checks.figure import Heatmap, Plot, Series
 from checks.methods.proof import Proof
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence
+from checks.model.figure import Heatmap, Plot, Series
+from checks.model.verdict import Verdict
 from checks.output.html import write_report
-from checks.runner import verify
-from checks.saved import as_document
-from checks.verdict import Verdict
+from checks.output.saved import as_document
+from checks.run.runner import verify
 from theory.symbols import k
 
 MARKUP = '"><script>document.title="run"</script><img src=x> $\\oops{$'

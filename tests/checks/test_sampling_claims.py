@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from sympy import Rational, Sum
 
-from checks.catalogue import builtin_claims
 from checks.claims.sampling_sharp import for_relu_ntk
-from checks.context import Context
-from checks.verdict import Verdict
+from checks.execution.context import Context
+from checks.model.verdict import Verdict
+from checks.run.catalogue import builtin_claims
 from theory.summands import eigenvalue, squared_eigenvalue
 from theory.symbols import K, eps, kappa, n
 

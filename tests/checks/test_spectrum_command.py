@@ -11,7 +11,7 @@ from torch import nn
 from checks.spectra import limits, sampled
 from checks.spectra.sampled import sampled_spectrum
 from theory.errors import InputError
-from theory.kernels import formula_kernel
+from theory.kernels.kernel import formula_kernel
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from checks.context import Context
 from checks.execution.batches import BatchRunner, compute_here
+from checks.execution.context import Context
 from checks.execution.store import Store
-from checks.settings import Settings
-from numerics.blocks import frozen_blocks
+from checks.model.settings import Settings
+from numerics.circle.blocks import frozen_blocks
 
 
 class Counting:

@@ -9,8 +9,8 @@ import sympy
 
 from checks.commands.kernel_options import KernelOptions
 from checks.output.eigenvalues import Case, figure
-from theory.kernels import named_kernel
-from theory.tables import eigenvalue_table
+from theory.kernels.kernel import named_kernel
+from theory.spectra.tables import eigenvalue_table
 
 HE = ("--kernel", "relu-ntk-he")
 

@@ -13,18 +13,18 @@ from hypothesis import find, given
 from scipy import stats
 
 from checks import strategies
-from checks.bounds import check_bound
-from checks.context import Context
+from checks.execution.context import Context
 from checks.methods.tail import Tail
-from checks.settings import Settings
+from checks.model.settings import Settings
+from checks.model.verdict import Verdict
+from checks.own.bounds import check_bound
 from checks.tails.binomial import detectable, lower_limit, p_value, upper_limit
 from checks.tails.curves import Bound
 from checks.tails.custom_statistics import custom_statistic
 from checks.tails.exceedances import count_exceedances
 from checks.tails.ranges import grid
 from checks.tails.statistics import named_statistic
-from checks.verdict import Verdict
-from numerics.streams import Stream
+from numerics.runtime.streams import Stream
 from theory.errors import InputError
 from theory.symbols import D, eps, n
 

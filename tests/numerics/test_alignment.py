@@ -2,7 +2,7 @@ import math
 
 import torch
 
-from numerics.alignment import misalignments, strengths
+from numerics.circle.alignment import misalignments, strengths
 
 
 def test_strength_is_the_mean_of_the_diagonal_over_a_frequency():

@@ -3,13 +3,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from numerics.arcs import CircleGrid
-from numerics.blocks import frozen_blocks, network_block
+from numerics.circle.arcs import CircleGrid
+from numerics.circle.blocks import frozen_blocks, network_block
 from numerics.errors import InputError
-from numerics.harmonics import fourier_modes
-from numerics.networks import BiasedNetwork, HeNetwork
-from numerics.streams import Stream
-from numerics.tangent import autograd_ntk
+from numerics.networks.tangent import autograd_ntk
+from numerics.networks.two_layer import BiasedNetwork, HeNetwork
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import fourier_modes
 
 
 @pytest.mark.parametrize("kind", [BiasedNetwork, HeNetwork])

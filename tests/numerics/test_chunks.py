@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from numerics import chunks
-from numerics.chunks import chunk_budget, in_chunks
+from numerics.runtime import chunks
+from numerics.runtime.chunks import chunk_budget, in_chunks
 
 ROWS = torch.arange(202, dtype=torch.float64).view(101, 2)
 

@@ -6,12 +6,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from numerics.arcs import Arcs, CircleGrid, CirclePoints
-from numerics.circle_training import FrozenKernel, circle_outputs, descend_on_circle
+from numerics.circle.arcs import Arcs, CircleGrid, CirclePoints
+from numerics.circle.training import FrozenKernel, circle_outputs, descend_on_circle
 from numerics.errors import InputError
-from numerics.networks import BiasedNetwork, HeNetwork
-from numerics.streams import Stream
-from numerics.tangent import autograd_ntk
+from numerics.networks.tangent import autograd_ntk
+from numerics.networks.two_layer import BiasedNetwork, HeNetwork
+from numerics.runtime.streams import Stream
 
 
 @st.composite

@@ -3,16 +3,16 @@ import math
 import pytest
 import torch
 
-from numerics import tangent_operator
-from numerics.eigenpairs import all_eigenpairs, top_eigenpairs
 from numerics.errors import InputError
-from numerics.kernels import Kernel
-from numerics.networks import HeNetwork
-from numerics.operators import DenseOperator, kernel_matrix
-from numerics.samples import circle_angles, circle_points, sphere_points
-from numerics.spectra import degree_bases, gap_errors, stable_cuts
-from numerics.streams import Stream
-from numerics.tangent import two_layer_ntk
+from numerics.networks import tangent_operator
+from numerics.networks.tangent import two_layer_ntk
+from numerics.networks.two_layer import HeNetwork
+from numerics.operators.eigenpairs import all_eigenpairs, top_eigenpairs
+from numerics.operators.kernels import Kernel
+from numerics.operators.products import DenseOperator, kernel_matrix
+from numerics.operators.spectra import degree_bases, gap_errors, stable_cuts
+from numerics.runtime.streams import Stream
+from numerics.spheres.samples import circle_angles, circle_points, sphere_points
 
 RELU = Kernel(lambda theta: (theta.sin() + (math.pi - theta) * (2 * theta.cos() + 1)) / (2 * math.pi))
 
@@ -77,7 +77,7 @@ def test_degree_bases_shrink_to_what_the_points_span():
 def test_the_tangent_operator_is_the_tangent_kernel(monkeypatch):
     stream = Stream(0)
     network, points = HeNetwork(stream, inputs=3, width=8), sphere_points(stream, 11, dim=2)
-    monkeypatch.setattr("numerics.tangent._JACOBIAN_BYTES", 4 * 32 * 8)
+    monkeypatch.setattr("numerics.networks.tangent._JACOBIAN_BYTES", 4 * 32 * 8)
     vectors = stream.normal(11, 6)
     product = tangent_operator.TangentOperator(network, points, scale=0.5) @ vectors
     torch.testing.assert_close(product, two_layer_ntk(network, points) @ vectors / 22)

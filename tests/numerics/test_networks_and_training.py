@@ -5,14 +5,14 @@ import pytest
 import torch
 from torch import nn
 
-from numerics import tangent, training
-from numerics.activations import ACTIVATIONS
 from numerics.errors import InputError
-from numerics.networks import BiasedNetwork, HeNetwork
-from numerics.samples import sphere_points
-from numerics.streams import Stream
-from numerics.tangent import autograd_ntk, two_layer_ntk
-from numerics.training import descend, frozen_coefficients, frozen_residuals, trained_residuals
+from numerics.networks import tangent, training
+from numerics.networks.activations import ACTIVATIONS
+from numerics.networks.tangent import autograd_ntk, two_layer_ntk
+from numerics.networks.training import descend, frozen_coefficients, frozen_residuals, trained_residuals
+from numerics.networks.two_layer import BiasedNetwork, HeNetwork
+from numerics.runtime.streams import Stream
+from numerics.spheres.samples import sphere_points
 
 EVERY_NETWORK = [
     (kind, {"bias": bias, "activation": activation})

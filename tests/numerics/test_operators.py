@@ -7,10 +7,10 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from numerics import chunks, operators
 from numerics.errors import InputError
-from numerics.kernels import Kernel, Term
-from numerics.operators import (
+from numerics.operators import products as operators
+from numerics.operators.kernels import Kernel, Term
+from numerics.operators.products import (
     BlockedOperator,
     DenseOperator,
     PrefixSumOperator,
@@ -18,9 +18,10 @@ from numerics.operators import (
     kernel_matrix,
     sphere_operator,
 )
-from numerics.samples import circle_angles, circle_points, sphere_points
-from numerics.separable import separable_form
-from numerics.streams import Stream
+from numerics.operators.separable import separable_form
+from numerics.runtime import chunks
+from numerics.runtime.streams import Stream
+from numerics.spheres.samples import circle_angles, circle_points, sphere_points
 
 EPS = torch.finfo(torch.float64).eps
 

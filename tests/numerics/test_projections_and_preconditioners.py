@@ -4,21 +4,21 @@ import pytest
 import torch
 
 from numerics.errors import InputError
-from numerics.harmonics import spherical_harmonics
-from numerics.kernels import Kernel
-from numerics.networks import BiasedNetwork, HeNetwork
-from numerics.operators import kernel_matrix, sphere_operator
-from numerics.preconditioners import empirical_preconditioner, theory_preconditioner
-from numerics.projections import (
+from numerics.networks.preconditioners import empirical_preconditioner, theory_preconditioner
+from numerics.networks.projections import (
     harmonic_count,
     population_projections,
     projection_norms,
     zonal_coefficients,
     zonal_harmonics,
 )
-from numerics.samples import circle_points, sphere_points
-from numerics.streams import Stream
-from numerics.tangent import two_layer_ntk
+from numerics.networks.tangent import two_layer_ntk
+from numerics.networks.two_layer import BiasedNetwork, HeNetwork
+from numerics.operators.kernels import Kernel
+from numerics.operators.products import kernel_matrix, sphere_operator
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import spherical_harmonics
+from numerics.spheres.samples import circle_points, sphere_points
 
 HE = Kernel(lambda angle: (2 * angle.sin() + 3 * (math.pi - angle) * angle.cos()) / (2 * math.pi))
 LAPLACE = Kernel(lambda angle: torch.exp(-angle))

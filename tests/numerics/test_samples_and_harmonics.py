@@ -4,9 +4,9 @@ import pytest
 import torch
 from scipy.special import eval_gegenbauer, roots_gegenbauer
 
-from numerics.harmonics import fourier_modes, gegenbauer, spherical_harmonics
-from numerics.samples import circle_angles, circle_points, pairwise_angles, sphere_points, unit_rows
-from numerics.streams import Stream
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import fourier_modes, gegenbauer, spherical_harmonics
+from numerics.spheres.samples import circle_angles, circle_points, pairwise_angles, sphere_points, unit_rows
 
 EPS = torch.finfo(torch.float64).eps
 

@@ -5,8 +5,8 @@ import pytest
 from flint import arb, ctx
 
 from theory import eigenvalue_table, formula_kernel, named_kernel, predict_learning
-from theory.enclosures.decimals import decimal
 from theory.errors import InputError
+from theory.terms.decimals import decimal
 
 PEAK = "exp(-10^10*(t - 0.3)^2)"
 

@@ -7,9 +7,9 @@ from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from theory.enclosures.balls import ends
-from theory.enclosures.decimals import Decimal, decimal
+from theory.arithmetic.balls import ends
 from theory.proofs.patience import within
+from theory.terms.decimals import Decimal, decimal
 
 
 def rounded(value, digits):

@@ -2,11 +2,11 @@ import pytest
 import sympy
 from sympy import Identity, MatrixSymbol, Rational, gamma
 
-from theory import dynamics
-from theory.convergence import ell, prove_rates
-from theory.dynamics import A, C, G, H, Phi, PhiPlus, T, eta, lam
 from theory.errors import Disproved, Unproved
 from theory.exact.general_term import Branch, GeneralTerm
+from theory.learning import dynamics
+from theory.learning.convergence import ell, prove_rates
+from theory.learning.dynamics import A, C, G, H, Phi, PhiPlus, T, eta, lam
 from theory.proofs.derivation import Derivation
 from theory.proofs.matrices import MatrixAlgebra
 from theory.symbols import D, d, k, n

@@ -6,17 +6,17 @@ from flint import acb, arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from theory.arithmetic.balls import COMPLEX, in_balls
+from theory.arithmetic.boxes import ANALYTIC, over_box
 from theory.enclosures.analyticity import modulus_bound
-from theory.enclosures.balls import COMPLEX, in_balls
-from theory.enclosures.boxes import ANALYTIC, over_box
 from theory.enclosures.estimates import TwoRules
 from theory.enclosures.periodic import Interpolation
 from theory.enclosures.power_series import PowerSeries
 from theory.enclosures.quadrature import Quadrature
 from theory.errors import InputError
-from theory.kernels import formula_kernel, named_kernel
-from theory.networks import network_kernel
-from theory.spectrum import compute_spectrum
+from theory.kernels.kernel import formula_kernel, named_kernel
+from theory.kernels.networks import network_kernel
+from theory.spectra.spectrum import compute_spectrum
 
 NETWORKS = st.builds(
     network_kernel,

@@ -5,15 +5,16 @@ import pytest
 import sympy
 from sympy import Abs, Rational, S, Symbol, cos, exp, gamma, pi, rf, sin
 
+from theory.arithmetic.multiplicity import multiplicity
 from theory.errors import InputError, Unproved
 from theory.exact import circle, sphere
 from theory.exact.asymptotics import LeadingTerm, leading_term
-from theory.gaussian import MOST_ORDER, arc_cosine
-from theory.multiplicity import general_multiplicity, general_rank, multiplicity
+from theory.exact.counting import general_multiplicity, general_rank
+from theory.kernels.gaussian import MOST_ORDER, arc_cosine
+from theory.kernels.two_layer import NAMES, derive_kernel
 from theory.proofs.derivation import Derivation
 from theory.proofs.trigonometric import summed, trigonometric_terms
 from theory.symbols import d, j, k, theta
-from theory.two_layer import NAMES, derive_kernel
 
 
 def kernel(name):

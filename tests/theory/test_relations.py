@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 from theory.errors import InputError
-from theory.formulas import read_formula
+from theory.notation.formulas import read_formula
 from theory.notation.operations import FUNCTIONS
 from theory.relations import prover
 from theory.relations.domains import read_domain

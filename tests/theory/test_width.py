@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sympy import Rational, pi
 
-from theory import width
 from theory.errors import InputError, Unproved
+from theory.learning import width
+from theory.learning.width import enclose_misalignment, first_order_misalignment, mean_block, second_moment
 from theory.proofs.derivation import Derivation
-from theory.width import enclose_misalignment, first_order_misalignment, mean_block, second_moment
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from flint import acb, arb, ctx
 
-from theory.enclosures.balls import COMPLEX, in_balls, log2
-from theory.enclosures.boxes import over_box
-from theory.enclosures.programs import Program
+from theory.arithmetic.balls import COMPLEX, in_balls, log2
+from theory.arithmetic.boxes import over_box
+from theory.arithmetic.programs import Program
 from theory.errors import InputError
-from theory.kernels import Kernel
+from theory.kernels.kernel import Kernel
 
 _PROBES = 12
 _SEARCHES = 100

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from flint import acb, arb, ctx
 
+from theory.arithmetic.balls import COMPLEX, about_zero, in_balls
 from theory.enclosures.analyticity import size_of
-from theory.enclosures.balls import COMPLEX, about_zero, in_balls
 from theory.enclosures.moments import (
     absolute_bits,
     conversion_cost,
@@ -18,7 +18,7 @@ from theory.enclosures.moments import (
 from theory.enclosures.pieces import Piece, angle, pieces
 from theory.enclosures.quadrature import gauss_rule, weighted
 from theory.enclosures.work import afford
-from theory.kernels import Kernel
+from theory.kernels.kernel import Kernel
 
 _SAFETY = 1000  # times the largest disagreement on any moment
 

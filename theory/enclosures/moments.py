@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from flint import arb, arb_mat
 
-from theory.multiplicity import multiplicity
+from theory.arithmetic.multiplicity import multiplicity
 
 _CHUNK = 2048
 

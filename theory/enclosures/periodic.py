@@ -11,15 +11,15 @@ from collections.abc import Sequence
 from flint import acb, arb, arb_poly, ctx, fmpq
 from sympy import cos
 
+from theory.arithmetic.balls import about_zero, in_balls, log2
+from theory.arithmetic.boxes import ANALYTIC
 from theory.enclosures.analyticity import modulus_bound, size_of
-from theory.enclosures.balls import about_zero, in_balls, log2
-from theory.enclosures.boxes import ANALYTIC
 from theory.enclosures.moments import absolute_bits, conversion_cost, from_moments
 from theory.enclosures.pieces import KINKS, angle
 from theory.enclosures.quadrature import weighted
 from theory.enclosures.work import afford
 from theory.errors import Unproved
-from theory.kernels import Kernel
+from theory.kernels.kernel import Kernel
 from theory.symbols import t, theta
 
 _HEIGHTS = [2 ** (i / 2) for i in range(-7, 7)]

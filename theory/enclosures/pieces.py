@@ -10,7 +10,7 @@ import sympy
 from flint import acb, arb, ctx, fmpq
 from sympy import Expr, sign
 
-from theory.enclosures.balls import COMPLEX, in_balls
+from theory.arithmetic.balls import COMPLEX, in_balls
 from theory.enclosures.work import TooCostly
 from theory.errors import InputError
 from theory.symbols import theta

@@ -12,13 +12,13 @@ from functools import partial
 from flint import arb, arb_poly, ctx, fmpz, fmpz_mat, fmpz_poly
 from sympy import cos
 
-from theory.enclosures.balls import REAL, log2
-from theory.enclosures.hermite import MOST_TERMS, TooManyTerms
-from theory.enclosures.programs import Arithmetic, Operation, Program
+from theory.arithmetic.balls import REAL, log2
+from theory.arithmetic.hermite import MOST_TERMS, TooManyTerms
+from theory.arithmetic.multiplicity import multiplicity
+from theory.arithmetic.programs import Arithmetic, Operation, Program
 from theory.enclosures.work import TooCostly, afford
 from theory.errors import InputError
-from theory.kernels import Kernel
-from theory.multiplicity import multiplicity
+from theory.kernels.kernel import Kernel
 from theory.symbols import theta
 
 

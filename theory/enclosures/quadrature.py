@@ -15,9 +15,10 @@ from functools import lru_cache
 from flint import acb, arb, ctx, fmpq
 from sympy import Expr
 
+from theory.arithmetic.balls import COMPLEX, about_zero, in_balls, log2
+from theory.arithmetic.boxes import ANALYTIC
+from theory.arithmetic.programs import Program
 from theory.enclosures.analyticity import modulus_bound, size_of
-from theory.enclosures.balls import COMPLEX, about_zero, in_balls, log2
-from theory.enclosures.boxes import ANALYTIC
 from theory.enclosures.moments import (
     absolute_bits,
     conversion_cost,
@@ -27,10 +28,9 @@ from theory.enclosures.moments import (
     sine_integral,
 )
 from theory.enclosures.pieces import angle, angles_between, pieces
-from theory.enclosures.programs import Program
 from theory.enclosures.work import TooCostly, afford
 from theory.errors import InputError, Unproved
-from theory.kernels import Kernel
+from theory.kernels.kernel import Kernel
 
 _BITS_A_NODE = 2 * math.log2(1 + math.sqrt(2))
 _SPLITS = 6

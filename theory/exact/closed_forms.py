@@ -7,7 +7,7 @@ from sympy.printing.latex import LatexPrinter
 from theory.errors import Unproved
 from theory.exact import circle, sphere
 from theory.exact.general_term import Branch, GeneralTerm
-from theory.kernels import Kernel
+from theory.kernels.kernel import Kernel
 from theory.proofs.gammas import reduce_gammas
 from theory.proofs.patience import within
 from theory.symbols import d, k

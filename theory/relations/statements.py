@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr, Symbol
 
 from theory.errors import InputError
-from theory.formulas import read_as_written
+from theory.notation.formulas import read_as_written
 from theory.notation.operations import SPELLINGS
 from theory.notation.tokens import canonical
 from theory.relations.conditions import Condition, Requirement, requirement

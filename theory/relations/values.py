@@ -8,10 +8,10 @@ import sympy
 from flint import arb, ctx, fmpq
 from sympy import Expr, Symbol
 
-from theory.enclosures.balls import REAL
-from theory.enclosures.decimals import decimal
+from theory.arithmetic.balls import REAL
 from theory.notation.operations import FUNCTIONS, checked, power
 from theory.relations.domains import Point
+from theory.terms.decimals import decimal
 
 
 def substitute(expression: Expr, values: Point) -> Expr:

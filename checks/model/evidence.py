@@ -1,0 +1,41 @@
+"""What one method found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from checks.model.figure import Figure
+from checks.model.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class PrintedStep:
+    reason: str
+    text: str
+    latex: str
+    lemma: str | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """``summary`` is the figure that matters, in a short line; if inconclusive, what would settle it.
+
+    ``details`` and ``counterexample`` hold plain JSON values. A statistical method's details give its
+    range, trials, level and the smallest violation that it would have caught. ``remarks`` are further
+    lines that the summary of a user's claim prints, such as the region that was tested.
+    """
+
+    method: str
+    verdict: Verdict
+    summary: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+    counterexample: Mapping[str, Any] | None = None
+    slack: float | None = None
+    steps: Sequence[PrintedStep] = ()
+    lemmas: Mapping[str, str] = field(default_factory=dict)
+    figures: Sequence[Figure] = ()
+    remarks: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.verdict is Verdict.REFUTED and self.counterexample is None:
+            raise ValueError(f"{self.method}: a refutation needs a counterexample")

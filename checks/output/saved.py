@@ -1,0 +1,46 @@
+"""Results to JSON and back."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+
+from checks.model.results import ClaimResult, Verification
+from checks.output.documents import FORMAT, document, plain
+from theory.errors import InputError
+
+T = TypeVar("T")
+
+
+def as_document(verification: Verification) -> dict[str, Any]:
+    return document(verification.command, plain(verification))
+
+
+def load_verification(path: str | Path) -> Verification:
+    """Read what ``checks verify`` or ``checks bound`` wrote with ``--format json``."""
+    try:
+        content = json.loads(Path(path).read_bytes())
+        if not isinstance(content, dict) or "claims" not in content:
+            raise ValueError("it has no claims")
+        if content.get("format") != FORMAT:
+            raise ValueError(f"its format is {content.get('format')!r}, and this release reads {FORMAT}")
+        return _rebuild(Verification, content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not the JSON of checks verify or checks bound: {error}") from None
+
+
+def claim_to_json(result: ClaimResult) -> bytes:
+    return json.dumps(plain(result)).encode()
+
+
+def claim_from_json(content: bytes) -> ClaimResult:
+    return _rebuild(ClaimResult, json.loads(content))
+
+
+def _rebuild(kind: type[T], content: Any) -> T:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_python(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None

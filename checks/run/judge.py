@@ -1,0 +1,96 @@
+"""From a claim's methods, twins and correction to one verdict."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from checks.execution.context import Context
+from checks.model.claim import Claim
+from checks.model.evidence import Evidence
+from checks.model.results import ClaimResult, CorrectionResult, TwinResult
+from checks.model.settings import Budget
+from checks.model.verdict import Verdict, weakest
+from numerics.errors import InputError as NumericalInputError
+from theory.errors import InputError
+
+_log = logging.getLogger("checks")
+
+
+def judge(claim: Claim, context: Context, replay: str) -> ClaimResult:
+    """``context.alpha`` is the claim's whole share. A crash is this claim's result, not the run's end."""
+    blank = ClaimResult(**claim.record(), status="skipped", summary="needs --budget full", replay=replay)
+    if claim.budget == Budget.FULL and context.settings.budget != Budget.FULL:
+        return blank
+    start = time.perf_counter()
+    try:
+        result = _test(claim, context, blank)
+    except Exception as error:
+        # Bad input is the user's to mend, and a full disk or lost cluster would fail every later claim too.
+        bad_input = claim.expected is None and isinstance(error, InputError | NumericalInputError)
+        if bad_input or isinstance(error, OSError):
+            raise
+        _log.debug("%s crashed", claim.id, exc_info=True)
+        result = replace(blank, status="error", summary=f"{type(error).__name__}: {error}")
+    return replace(result, seconds=round(time.perf_counter() - start, 3))
+
+
+def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
+    methods = (*claim.methods, *claim.cross_checks)
+    context = replace(context, alpha=(claim.level or context.alpha) / len(methods))
+
+    def examine(statement: Any) -> list[Evidence]:
+        return [method(statement, context) for method in methods]
+
+    evidence = examine(claim.statement)
+    decisive = _decisive(claim, evidence)
+    verdict, summary = decisive.verdict, decisive.summary
+    slack = next((each.slack for each in evidence if each.slack is not None), None)
+
+    correction = None
+    if claim.correction is not None and verdict is Verdict.REFUTED:
+        support = examine(claim.correction.statement)
+        best = _decisive(claim, support)
+        correction = CorrectionResult(
+            claim.correction.text, claim.correction.latex, best.verdict, best.summary, support
+        )
+        if not best.verdict.passes:
+            verdict, summary = Verdict.INCONCLUSIVE, f"its correction fails too: {best.summary}"
+
+    variants = claim.twins(claim.statement, context) if callable(claim.twins) else claim.twins
+    twins = [_twin_result(name, examine(variant)) for name, variant in variants.items()]
+    # Twins show that a pass could have been a failure. A bare refutation needs no such proof of power.
+    if verdict.passes or (verdict is Verdict.REFUTED and correction):
+        if survivor := next((twin for twin in twins if not twin.rejected), None):
+            verdict = Verdict.INCONCLUSIVE
+            summary = f"the false twin “{survivor.name}” survived; a larger budget may settle it"
+        elif not twins:
+            verdict, summary = Verdict.INCONCLUSIVE, "no false twin shows that this test could have failed"
+
+    return replace(
+        blank,
+        status="ran",
+        verdict=verdict,
+        summary=summary,
+        evidence=evidence,
+        twins=twins,
+        correction=correction,
+        counterexample=decisive.counterexample if verdict is Verdict.REFUTED else None,
+        slack=slack,
+        replay=(decisive.counterexample or {}).get("replay", blank.replay),
+    )
+
+
+def _decisive(claim: Claim, evidence: Sequence[Evidence]) -> Evidence:
+    """Any refutation, or else the weakest of the methods. Cross-checks never lend strength."""
+    own = evidence[: len(claim.methods)]
+    verdict = weakest(*(each.verdict for each in own))
+    refutations = [each for each in evidence if each.verdict is Verdict.REFUTED]
+    return next(iter(refutations or [each for each in own if each.verdict is verdict]))
+
+
+def _twin_result(name: str, evidence: Sequence[Evidence]) -> TwinResult:
+    against = [each for each in evidence if each.verdict is Verdict.REFUTED]
+    methods = list(dict.fromkeys(each.method for each in against))
+    return TwinResult(name, bool(against), methods, (against or evidence)[0].summary)

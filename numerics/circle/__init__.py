@@ -1,0 +1,1 @@
+"""Networks on the circle, through the arcs on which their neurons are active."""

@@ -1,0 +1,1 @@
+"""Finite networks, their tangent kernels and their training."""

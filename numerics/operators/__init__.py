@@ -1,0 +1,1 @@
+"""Kernel matrices, their products and their eigenpairs."""

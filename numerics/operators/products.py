@@ -1,0 +1,168 @@
+"""The sampled operator A = K/n, in three forms with one interface: ``A @ V``."""
+
+import math
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from numerics.errors import InputError
+from numerics.operators.kernels import Kernel
+from numerics.operators.separable import SeparableForm, fold, separable_form
+from numerics.runtime.chunks import in_chunks
+from numerics.spheres.samples import circle_points, pairwise_angles
+
+_BYTES_PER_ENTRY = 48  # an angle, and the temporaries of a kernel function
+STRIP = 256  # columns of K that the blocked product holds at a time
+_BLOCK = 16  # points in a block of the prefix sums
+# Past these limits, prefix sums would be slow, or would lose more than three digits to cancellation.
+_MAX_FEATURES = 128
+_MAX_CANCELLATION = 1e3
+
+
+class Operator(ABC):
+    """Symmetric n × n matrices, one for each index of the leading axes ``batch``."""
+
+    def __init__(self, shape: torch.Size, device: torch.device) -> None:
+        self.batch, self.size, self.device = shape[:-1], shape[-1], device
+
+    def __matmul__(self, vectors: Tensor) -> Tensor:
+        """The product with [n], [n, columns] or [*batch, n, columns]."""
+        if vectors.ndim == 1:
+            return (self @ vectors[:, None])[..., 0]
+        if vectors.shape[-2] != self.size or vectors.shape[:-2] not in ((), self.batch):
+            raise InputError(
+                f"an operator of shape {(*self.batch, self.size, self.size)} "
+                f"cannot multiply a tensor of shape {tuple(vectors.shape)}"
+            )
+        shape = (*self.batch, *vectors.shape[-2:])
+        return self._multiply(vectors.expand(shape).reshape(self.batch.numel(), *shape[-2:])).reshape(shape)
+
+    @abstractmethod
+    def _multiply(self, vectors: Tensor) -> Tensor:
+        """The product with [trials, n, columns], the leading axes flattened."""
+
+
+class DenseOperator(Operator):
+    """Holds A itself. For many products, when n² numbers fit."""
+
+    def __init__(self, matrix: Tensor) -> None:
+        super().__init__(matrix.shape[:-1], matrix.device)
+        self._matrices = matrix.reshape(-1, self.size, self.size)
+
+    def _multiply(self, vectors: Tensor) -> Tensor:
+        return self._matrices @ vectors
+
+
+class BlockedOperator(Operator):
+    """Evaluates half of the kernel anew in each product, a strip at a time. Any kernel; time n², memory n."""
+
+    def __init__(self, kernel: Kernel, points: Tensor) -> None:
+        super().__init__(points.shape[:-1], points.device)
+        self._kernel, self._points = kernel, points.reshape(-1, *points.shape[-2:])
+
+    def _multiply(self, vectors: Tensor) -> Tensor:
+        trial_bytes = _BYTES_PER_ENTRY * self.size * min(self.size, STRIP)
+        return in_chunks(self._multiply_trials, self._points, vectors, bytes_per_row=trial_bytes)
+
+    def _multiply_trials(self, points: Tensor, vectors: Tensor) -> Tensor:
+        product = vectors.new_zeros(vectors.shape)
+        for start in range(0, self.size, STRIP):
+            end = start + STRIP
+            strip = _kernel_between(self._kernel, points[:, start:], points[:, start:end])
+            product[:, start:] += strip @ vectors[:, start:end]
+            product[:, start:end] += strip[:, STRIP:].mT @ vectors[:, end:]
+        return product.div_(self.size)
+
+
+class PrefixSumOperator(Operator):
+    """Exact on the circle for a trigonometric kernel, in time and memory n after one sort.
+
+    With the points in order, K_ij is g_iᵀ M g_j below the diagonal and g_iᵀ Mᵀ g_j above it. So K is the
+    low-rank matrix g Mᵀ gᵀ plus the lower triangle of g (M − Mᵀ) gᵀ. That triangle is applied in blocks:
+    a small dense product within each, and prefix sums of gᵀV over the blocks before it.
+    """
+
+    def __init__(self, form: SeparableForm, angles: Tensor) -> None:
+        super().__init__(angles.shape, angles.device)
+        folded, signs = fold(angles.reshape(-1, self.size))
+        folded, order = folded.sort(dim=-1)
+        places = torch.arange(self.size, device=self.device).expand_as(order)
+        self._places = torch.empty_like(order).scatter_(1, order, places)
+        padding, blocks = (0, -self.size % _BLOCK), (len(order), -1, _BLOCK)
+        self._order = pad(order, padding)
+        self._features = form.evaluate(
+            pad(folded, padding).view(blocks), pad(signs.gather(1, order), padding).view(blocks)
+        )
+        rank = len(form.features)
+        self._coupling = angles.new_tensor(form.coupling).view(rank, rank) / self.size
+        self._jump = self._coupling.mT - self._coupling
+        self._above = angles.new_ones(_BLOCK, _BLOCK).triu_(1)
+
+    def _multiply(self, vectors: Tensor) -> Tensor:
+        trial_bytes = 8 * self._order.shape[1] * (4 * vectors.shape[-1] + _BLOCK + 2 * len(self._jump))
+        operands = (self._features, self._order, self._places, vectors)
+        return in_chunks(self._multiply_trials, *operands, bytes_per_row=trial_bytes)
+
+    def _multiply_trials(self, features: Tensor, order: Tensor, places: Tensor, vectors: Tensor) -> Tensor:
+        trials, blocks, rank, _ = features.shape
+        columns = vectors.shape[-1]
+        ordered = _take_rows(vectors, order).view(trials, blocks, _BLOCK, columns)
+        moments = ordered.mT @ features.mT
+        running = moments.cumsum(dim=1)
+        # The sums include a block's own points, so the later ones among those are taken off again below.
+        weights = (running @ self._jump).add_(running[:, -1:] @ self._coupling)
+        operands = (tensor.flatten(0, 1) for tensor in (features, ordered, weights))
+        block_bytes = 8 * _BLOCK * (2 * columns + _BLOCK + 2 * rank)
+        product = in_chunks(self._multiply_blocks, *operands, bytes_per_row=block_bytes)
+        return _take_rows(product.view(trials, blocks * _BLOCK, columns), places)
+
+    def _multiply_blocks(self, features: Tensor, vectors: Tensor, weights: Tensor) -> Tensor:
+        later = (features.mT @ (self._jump @ features)).mul_(self._above)  # three times as fast as triu_
+        return (features.mT @ weights.mT).baddbmm_(later, vectors)
+
+
+def _take_rows(matrices: Tensor, rows: Tensor) -> Tensor:
+    """matrices[t, rows[t]] for each t. One flat selection copies whole rows, which ``gather`` does not."""
+    trials, size, columns = matrices.shape
+    starts = torch.arange(0, trials * size, size, device=rows.device)
+    taken = matrices.flatten(0, 1).index_select(0, (rows + starts[:, None]).flatten())
+    return taken.view(*rows.shape, columns)
+
+
+def _kernel_between(kernel: Kernel, x: Tensor, y: Tensor) -> Tensor:
+    """[trials, n, m] from [trials, n, p] and [trials, m, p]."""
+
+    def some_rows(rows: Tensor) -> Tensor:
+        return kernel.function(pairwise_angles(rows.transpose(0, 1), y)).transpose(0, 1)
+
+    row_bytes = _BYTES_PER_ENTRY * y.shape[:2].numel()
+    return in_chunks(some_rows, x.transpose(0, 1), bytes_per_row=row_bytes).transpose(0, 1)
+
+
+def kernel_matrix(kernel: Kernel, points: Tensor) -> Tensor:
+    """K, not divided by n, as [..., n, n], at unit vectors [..., n, d+1]."""
+    size = points.shape[-2]
+    matrices = in_chunks(
+        lambda trials: _kernel_between(kernel, trials, trials),
+        points.reshape(-1, *points.shape[-2:]),
+        bytes_per_row=_BYTES_PER_ENTRY * size**2,
+    )
+    return matrices.reshape(*points.shape[:-1], size)
+
+
+def sphere_operator(kernel: Kernel, points: Tensor) -> Operator:
+    """A = K/n at unit vectors [..., n, d+1], without storing it."""
+    return BlockedOperator(kernel, points)
+
+
+def circle_operator(kernel: Kernel, angles: Tensor) -> Operator:
+    """A = K/n at angles [..., n]: by prefix sums if the kernel's terms allow it, and blocked if not."""
+    if kernel.terms:
+        form = separable_form(kernel.terms)
+        probes = torch.linspace(0, math.pi, 33, dtype=angles.dtype, device=angles.device)
+        limit = _MAX_CANCELLATION * float(kernel.function(probes).abs().max())
+        if 0 < len(form.features) <= _MAX_FEATURES and form.magnitude <= limit:
+            return PrefixSumOperator(form, angles)
+    return BlockedOperator(kernel, circle_points(angles))

@@ -1,0 +1,1 @@
+"""One batch of trials of each random quantity that a claim measures."""

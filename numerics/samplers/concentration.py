@@ -1,0 +1,110 @@
+"""How far G, H and AΦ are from their means, one number for each sample of n points on S^dim.
+
+Φ holds the harmonics of degree at most K, G = ΦᵀΦ/n, and H = ΦᵀAΦ/n. ``diagonal`` is what H is compared
+with, one value for each column of Φ.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from numerics.circle.blocks import frozen_blocks
+from numerics.operators.kernels import Kernel
+from numerics.operators.products import circle_operator, kernel_matrix, sphere_operator
+from numerics.runtime.chunks import in_chunks
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import fourier_modes, spherical_harmonics
+from numerics.spheres.samples import circle_angles, sphere_points
+
+Norm = Literal["max", "operator"]
+
+
+def gram_errors(
+    stream: Stream, trials: int, *, n: int, K: int, dim: int, modes: int, norm: Norm = "max"
+) -> Tensor:
+    """‖G − I‖. ``modes`` is the number of columns of Φ."""
+
+    def errors(sample: Tensor) -> Tensor:
+        basis = _basis(sample, K)
+        return _distance(basis.mT @ basis / n, [1.0] * modes, norm)
+
+    return _over_samples(errors, stream, trials, n, dim, modes)
+
+
+def compressed_errors(
+    stream: Stream,
+    trials: int,
+    *,
+    n: int,
+    K: int,
+    dim: int,
+    kernel: Kernel,
+    diagonal: Sequence[float],
+    norm: Norm = "max",
+) -> Tensor:
+    """‖H − diag(diagonal)‖."""
+
+    def errors(sample: Tensor) -> Tensor:
+        basis = _basis(sample, K)
+        return _distance(basis.mT @ _apply(kernel, sample, basis) / n, diagonal, norm)
+
+    return _over_samples(errors, stream, trials, n, dim, len(diagonal))
+
+
+def action_errors(
+    stream: Stream, trials: int, *, n: int, K: int, dim: int, kernel: Kernel, diagonal: Sequence[float]
+) -> Tensor:
+    """‖AΦ − Φ diag(diagonal)‖_max."""
+
+    def errors(sample: Tensor) -> Tensor:
+        basis = _basis(sample, K)
+        defect = _apply(kernel, sample, basis).addcmul_(basis, basis.new_tensor(diagonal), value=-1)
+        return defect.abs_().amax(dim=(-2, -1))
+
+    return _over_samples(errors, stream, trials, n, dim, len(diagonal))
+
+
+def eigenvalue_errors(
+    stream: Stream, trials: int, *, n: int, dim: int, kernel: Kernel, largest: Sequence[float]
+) -> Tensor:
+    """max_j |λ_j(A) − largest_j|, both in decreasing order. Past the n-th, A's eigenvalues count as zero."""
+
+    def errors(points: Tensor) -> Tensor:
+        sampled = torch.linalg.eigvalsh(kernel_matrix(kernel, points) / n).flip(-1)[:, : len(largest)]
+        sampled = pad(sampled, (0, len(largest) - sampled.shape[1]))
+        return (sampled - points.new_tensor(largest)).abs().amax(dim=-1)
+
+    return in_chunks(errors, sphere_points(stream, trials, n, dim=dim), bytes_per_row=24 * n**2)
+
+
+def block_errors(
+    stream: Stream, trials: int, *, m: int, K: int, diagonal: Sequence[float], norm: Norm = "max"
+) -> Tensor:
+    """‖B_m − diag(diagonal)‖, for the tangent kernel of a network of width m at its start."""
+    return _distance(frozen_blocks(stream, trials, width=m, max_degree=K), diagonal, norm)
+
+
+def _over_samples(
+    errors: Callable[[Tensor], Tensor], stream: Stream, trials: int, n: int, dim: int, modes: int
+) -> Tensor:
+    """A sample is n angles on the circle, and n unit vectors on any other sphere."""
+    samples = circle_angles(stream, trials, n) if dim == 1 else sphere_points(stream, trials, n, dim=dim)
+    return in_chunks(errors, samples, bytes_per_row=24 * modes * (n + modes))
+
+
+def _basis(samples: Tensor, max_degree: int) -> Tensor:
+    return (fourier_modes if samples.ndim == 2 else spherical_harmonics)(samples, max_degree)
+
+
+def _apply(kernel: Kernel, samples: Tensor, basis: Tensor) -> Tensor:
+    return (circle_operator if samples.ndim == 2 else sphere_operator)(kernel, samples) @ basis
+
+
+def _distance(matrices: Tensor, diagonal: Sequence[float], norm: Norm) -> Tensor:
+    difference = matrices - matrices.new_tensor(diagonal).diag()
+    if norm == "operator":
+        return torch.linalg.eigvalsh(difference).abs().amax(dim=-1)
+    return difference.abs().amax(dim=(-2, -1))

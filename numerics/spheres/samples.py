@@ -1,0 +1,49 @@
+"""Points on circles and spheres, and the angles between them."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from numerics.runtime.chunks import in_chunks
+from numerics.runtime.streams import Stream
+
+# arccos magnifies the rounding of a cosine by 1/sin θ: at most 23 times below this value.
+_NEARLY_PARALLEL = 0.999
+
+
+def circle_angles(stream: Stream, *shape: int) -> Tensor:
+    """Uniform on [0, 2π)."""
+    return stream.uniform(*shape).mul_(2 * math.pi)
+
+
+def circle_points(angles: Tensor) -> Tensor:
+    """(cos φ, sin φ), along a new last axis."""
+    return torch.stack([angles.cos(), angles.sin()], dim=-1)
+
+
+def sphere_points(stream: Stream, *shape: int, dim: int) -> Tensor:
+    """Uniform on S^dim, as [*shape, dim + 1]."""
+    return unit_rows(stream.normal(*shape, dim + 1))
+
+
+def unit_rows(x: Tensor) -> Tensor:
+    """Non-zero vectors scaled to length one, even if their squares would overflow or vanish."""
+    x = x / x.abs().amax(dim=-1, keepdim=True)
+    return x / torch.linalg.vector_norm(x, dim=-1, keepdim=True)
+
+
+def pairwise_angles(x: Tensor, y: Tensor) -> Tensor:
+    """The angles [..., n, m] between unit vectors x [..., n, p] and y [..., m, p]."""
+    cosines = x @ y.mT
+    close = (cosines.abs() > _NEARLY_PARALLEL).nonzero()
+    angles = cosines.acos_()
+    x, y = (points.expand(*angles.shape[:-2], -1, -1) for points in (x, y))
+
+    def from_chords(pairs: Tensor) -> Tensor:
+        *batch, row, column = pairs.unbind(dim=1)
+        u, v = x[*batch, row], y[*batch, column]
+        return 2 * torch.atan2((u - v).norm(dim=-1), (u + v).norm(dim=-1))
+
+    angles[close.unbind(dim=1)] = in_chunks(from_chords, close, bytes_per_row=32 * x.shape[-1])
+    return angles

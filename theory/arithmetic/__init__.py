@@ -1,0 +1,1 @@
+"""Kernels run in balls, boxes and series."""

@@ -1,0 +1,1 @@
+"""A kernel's eigenvalues, and tables of them."""

@@ -1,0 +1,130 @@
+"""A spectrum as decimal text, with what it says about the kernel."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import arb, ctx, fmpq
+from sympy import Expr, Symbol
+
+from theory.arithmetic.balls import enclosed, in_balls
+from theory.errors import InputError
+from theory.kernels.kernel import Kernel
+from theory.spectra.conventions import Convention
+from theory.spectra.spectrum import Eigenvalue, Spectrum, bits_for, compute_spectrum
+from theory.terms.decimals import Decimal, decimal
+
+MOST_SAMPLES = 10**18
+
+_SHARE_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Row:
+    """``corrected`` is λ^(n), the diagonal of E[H] on n samples: not the mean of a sampled eigenvalue."""
+
+    degree: int
+    multiplicity: int
+    exact: Expr | None
+    value: Decimal
+    corrected: Decimal | None
+
+
+@dataclass(frozen=True)
+class Decay:
+    """The slope of log |μ_k| on log k between two degrees of one parity."""
+
+    exponent: float
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class EigenvalueTable:
+    """``rows`` follow ``convention``. The trace, its share and the decay are those of μ_k in ours.
+
+    ``positive_definite`` is False if an eigenvalue is negative, at ``first_negative`` or past the table.
+    Otherwise it is None: a finite table cannot show that none is.
+    """
+
+    spectrum: Spectrum
+    convention: Convention
+    samples: int | None
+    rows: tuple[Row, ...]
+    trace: Decimal
+    trace_share: Decimal | None
+    decay: Decay | None
+    first_negative: int | None
+    positive_definite: bool | None
+
+
+def eigenvalue_table(
+    kernel: Kernel,
+    *,
+    dim: int = 1,
+    max_degree: int = 10,
+    digits: int = 15,
+    samples: int | None = None,
+    convention: Convention | None = None,
+) -> EigenvalueTable:
+    """Degrees 0 to ``max_degree`` on S^dim, correctly rounded to ``digits``. ``samples`` adds λ^(n)."""
+    convention = convention or Convention()
+    if samples is not None and not 1 <= samples <= MOST_SAMPLES:
+        raise InputError(f"the number of samples must be from 1 to 1e18, not {samples}")
+    spectrum = compute_spectrum(kernel, dim=convention.sphere(dim), max_degree=max_degree, digits=digits)
+    with ctx.workprec(bits_for(digits) + 256 + 2 * len(kernel.steps)):
+        trace = kernel.enclosed_trace()
+        corrected = _corrected(spectrum, trace, samples) if samples else [None] * len(spectrum)
+        rows = tuple(_row(spectrum, row, convention, c) for row, c in zip(spectrum, corrected, strict=True))
+        covered = sum(row.ball * row.multiplicity for row in spectrum)
+        negative = next((row.degree for row in spectrum if row.ball < 0), None)
+        return EigenvalueTable(
+            spectrum,
+            convention,
+            samples,
+            rows,
+            decimal(_rational(kernel.trace) if kernel.trace.is_Rational else trace, digits),
+            decimal(covered / trace, _SHARE_DIGITS) if trace > 0 else None,
+            decay(spectrum),
+            negative,
+            False if negative is not None or covered > trace else None,
+        )
+
+
+def _row(spectrum: Spectrum, row: Eigenvalue, convention: Convention, corrected: arb | None) -> Row:
+    factor = convention.factor(spectrum.dim, row.multiplicity)
+    scale = arb(1) if factor == 1 else enclosed(factor)
+    exact = None if row.exact is None else row.exact * factor
+    value = _rational(exact) if exact is not None and exact.is_Rational else row.ball * scale
+    sampled = None if corrected is None else decimal(corrected * scale, spectrum.digits)
+    return Row(row.degree, row.multiplicity, exact, decimal(value, spectrum.digits), sampled)
+
+
+def _rational(number: Expr) -> fmpq:
+    return fmpq(number.p, number.q)
+
+
+def _corrected(spectrum: Spectrum, trace: arb, samples: int) -> list[arb]:
+    from theory.concentration.sampling import corrected_eigenvalue
+
+    symbols = Symbol("mu"), Symbol("trace")
+    correct = in_balls(corrected_eigenvalue(*symbols, samples), inputs=symbols)
+    return [correct(row.ball, trace) for row in spectrum]
+
+
+def decay(spectrum: Spectrum) -> Decay | None:
+    """Over the top half of the table. None if it has too few values, or ends in zeros."""
+    known = [row.degree for row in spectrum if row.degree >= 2 and row.ball.rel_accuracy_bits() >= 10]
+    known = [k for k in known if not spectrum[k].ball.is_zero()]
+    if not known or known[-1] < len(spectrum) - 2:
+        return None
+    high = known[-1]
+    low = max((k for k in known if k % 2 == high % 2 and 2 * k <= high + 2 and k < high), default=None)
+    return None if low is None else Decay(round(float(slopes(spectrum, [low, high])[0]), 2), low, high)
+
+
+def slopes(spectrum: Spectrum, degrees: list[int]) -> list[arb]:
+    """Of log |μ_k| on log k, between each of these degrees and the next."""
+    with ctx.workprec(64):
+        return [
+            abs(spectrum[b].ball / spectrum[a].ball).log() / (arb(b) / a).log() for a, b in pairwise(degrees)
+        ]

@@ -1,0 +1,1 @@
+"""Formulas as trees of our own, and their values."""
