@@ -28,7 +28,8 @@ class Claim(Generic[S]):
     """``statement`` is what the methods receive: a formula, a rate, an order. Twins are false variants of it.
 
     Each of ``methods`` establishes a part of the statement, so the weakest of their verdicts counts.
-    ``cross_checks`` are independent witnesses, which can only refute. ``level`` is for training
+    ``cross_checks`` are independent witnesses, which can only refute. ``self_checks`` compare our own
+    computations with each other, once: if one is refuted, the claim is an error. ``level`` is for training
     experiments, which cannot afford a share of alpha. A user's claim has no ``expected`` verdict.
     """
 
@@ -41,6 +42,7 @@ class Claim(Generic[S]):
     methods: Sequence[Method[S]]
     twins: Mapping[str, S] | Callable[[S, Context], Mapping[str, S]]
     cross_checks: Sequence[Method[S]] = ()
+    self_checks: Sequence[Callable[[Context], Evidence]] = ()
     assumptions: Sequence[str] = ()
     notes: Sequence[str] = ()
     expected: Verdict | None = None

@@ -16,6 +16,7 @@ from numerics.errors import InputError as NumericalInputError
 from theory.errors import InputError
 
 _log = logging.getLogger("checks")
+_EXACT = (Verdict.PROVED, Verdict.CERTIFIED)
 
 
 def judge(claim: Claim, context: Context, replay: str) -> ClaimResult:
@@ -38,12 +39,21 @@ def judge(claim: Claim, context: Context, replay: str) -> ClaimResult:
 
 def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
     methods = (*claim.methods, *claim.cross_checks)
-    context = replace(context, alpha=(claim.level or context.alpha) / len(methods))
+    context = replace(context, alpha=(claim.level or context.alpha) / (len(methods) + len(claim.self_checks)))
+
+    def error(cause: str, evidence: Sequence[Evidence]) -> ClaimResult:
+        return replace(blank, status="error", summary=cause, evidence=evidence)
 
     def examine(statement: Any) -> list[Evidence]:
         return [method(statement, context) for method in methods]
 
-    evidence = examine(claim.statement)
+    checked = [check(context) for check in claim.self_checks]
+    if failed := _refutations(checked):
+        return error(f"our own computations disagree ({failed[0].method}): {failed[0].summary}", checked)
+
+    evidence = [*examine(claim.statement), *checked]
+    if conflict := _conflict(claim, evidence):
+        return error(f"it is {conflict}", evidence)
     decisive = _decisive(claim, evidence)
     verdict, summary = decisive.verdict, decisive.summary
     slack = next((each.slack for each in evidence if each.slack is not None), None)
@@ -51,6 +61,8 @@ def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
     correction = None
     if claim.correction is not None and verdict is Verdict.REFUTED:
         support = examine(claim.correction.statement)
+        if conflict := _conflict(claim, support):
+            return error(f"its correction is {conflict}", support)
         best = _decisive(claim, support)
         correction = CorrectionResult(
             claim.correction.text, claim.correction.latex, best.verdict, best.summary, support
@@ -59,7 +71,12 @@ def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
             verdict, summary = Verdict.INCONCLUSIVE, f"its correction fails too: {best.summary}"
 
     variants = claim.twins(claim.statement, context) if callable(claim.twins) else claim.twins
-    twins = [_twin_result(name, examine(variant)) for name, variant in variants.items()]
+    twins = []
+    for name, variant in variants.items():
+        found = examine(variant)
+        if (own := _own_verdict(claim, found)) in _EXACT:
+            return error(f"the false twin “{name}” was {own}, so the prover or the twin is wrong", evidence)
+        twins.append(_twin_result(name, found))
     # Twins show that a pass could have been a failure. A bare refutation needs no such proof of power.
     if verdict.passes or (verdict is Verdict.REFUTED and correction):
         if survivor := next((twin for twin in twins if not twin.rejected), None):
@@ -84,13 +101,27 @@ def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
 
 def _decisive(claim: Claim, evidence: Sequence[Evidence]) -> Evidence:
     """Any refutation, or else the weakest of the methods. Cross-checks never lend strength."""
-    own = evidence[: len(claim.methods)]
-    verdict = weakest(*(each.verdict for each in own))
-    refutations = [each for each in evidence if each.verdict is Verdict.REFUTED]
-    return next(iter(refutations or [each for each in own if each.verdict is verdict]))
+    verdict = _own_verdict(claim, evidence)
+    return (_refutations(evidence) or [each for each in evidence if each.verdict is verdict])[0]
+
+
+def _own_verdict(claim: Claim, evidence: Sequence[Evidence]) -> Verdict:
+    return weakest(*(each.verdict for each in evidence[: len(claim.methods)]))
+
+
+def _refutations(evidence: Sequence[Evidence]) -> list[Evidence]:
+    return [each for each in evidence if each.verdict is Verdict.REFUTED]
+
+
+def _conflict(claim: Claim, evidence: Sequence[Evidence]) -> str | None:
+    """A statement with every part proved cannot have a counterexample: one of our methods is wrong."""
+    own, against = _own_verdict(claim, evidence), _refutations(evidence)
+    if own not in _EXACT or not against:
+        return None
+    return f"{own} ({evidence[0].method}) and also refuted ({against[0].method}): {against[0].summary}"
 
 
 def _twin_result(name: str, evidence: Sequence[Evidence]) -> TwinResult:
-    against = [each for each in evidence if each.verdict is Verdict.REFUTED]
+    against = _refutations(evidence)
     methods = list(dict.fromkeys(each.method for each in against))
     return TwinResult(name, bool(against), methods, (against or evidence)[0].summary)

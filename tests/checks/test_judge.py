@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -37,8 +38,10 @@ def claim(id="a", **fields):
         ({"methods": [says("proved"), says("inconclusive")]}, "inconclusive", 3),
         ({"methods": [says("consistent")], "cross_checks": [says("proved")]}, "consistent", 0),
         ({"cross_checks": [says("consistent")]}, "proved", 0),
-        ({"cross_checks": [says("refuted")]}, "refuted", 1),
-        ({"twins": {"true after all": True}}, "inconclusive", 3),
+        ({"methods": [says("consistent")], "cross_checks": [says("refuted")]}, "refuted", 1),
+        ({"methods": [says("proved"), says("refuted")]}, "refuted", 1),
+        ({"methods": [says("consistent")], "twins": {"true after all": True}}, "inconclusive", 3),
+        ({"self_checks": [partial(says("consistent"), True)]}, "proved", 0),
         ({"twins": {}}, "inconclusive", 3),
         ({"expected": Verdict.REFUTED}, "proved", 1),
         ({"statement": False, "twins": {}}, "refuted", 1),
@@ -58,6 +61,39 @@ def claim(id="a", **fields):
 def test_verdict_and_exit_status(fields, verdict, status):
     run = verify(claims=[claim(**fields)])
     assert (run["a"].verdict, run.exit_status) == (verdict, status)
+
+
+@pytest.mark.parametrize(
+    ("fields", "line"),
+    [
+        ({"self_checks": [partial(says("proved"), False)]}, "our own computations disagree (stand-in)"),
+        ({"cross_checks": [says("refuted")]}, "it is proved (stand-in) and also refuted"),
+        ({"methods": [says("certified")], "cross_checks": [says("refuted")]}, "it is certified"),
+        ({"twins": {"off by one": True}}, "twin “off by one” was proved"),
+        ({"methods": [says("certified")], "twins": {"off by one": True}}, "was certified"),
+        (
+            {"statement": False, "correction": Correction("", "", True), "cross_checks": [says("refuted")]},
+            "its correction is proved",
+        ),
+    ],
+)
+def test_a_fault_of_ours_is_an_error_and_refutes_nothing(fields, line):
+    run = verify(claims=[claim(**fields)])
+    assert (run["a"].status, run["a"].verdict, run["a"].counterexample) == ("error", None, None)
+    assert line in run["a"].summary
+    assert run.exit_status == 1
+
+
+def test_a_self_check_runs_once_and_takes_its_share_of_alpha():
+    shares = []
+
+    def check(context):
+        shares.append(context.alpha)
+        return Evidence("autograd", Verdict.CONSISTENT, "agrees")
+
+    run = verify(claims=[claim(self_checks=[check])], settings=Settings(alpha=0.04))
+    assert shares == [0.02]
+    assert [each.method for each in run["a"].evidence] == ["stand-in", "autograd"]
 
 
 def test_a_crash_is_an_error_of_that_claim_alone():
