@@ -18,8 +18,8 @@ from .kernels.kernel import named_kernel as named_kernel
 from .kernels.networks import network_kernel as network_kernel
 from .learning.predictions import Prediction as Prediction
 from .learning.predictions import predict_learning as predict_learning
-from .notation.formulas import read_formula as read_formula
 from .proofs.derivation import Derivation as Derivation
+from .proofs.sympy_terms import read_formula as read_formula
 from .spectra.conventions import Convention as Convention
 from .spectra.spectrum import eigenvalues as eigenvalues
 from .spectra.tables import EigenvalueTable as EigenvalueTable

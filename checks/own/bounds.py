@@ -108,7 +108,7 @@ def _read_bound(
     eps: tuple[float, float] | None,
     delta: tuple[float, float] | None,
 ) -> Bound:
-    from theory.notation.formulas import read_formula
+    from theory.proofs.sympy_terms import read_formula
 
     formula = error if tail is None else tail
     if formula is None or (tail is not None and error is not None):

@@ -18,12 +18,12 @@ from checks.own.table import DIGITS
 from theory.errors import InputError, Unproved
 from theory.exact.general_term import Branch
 from theory.kernels.kernel import Kernel, named_kernel
-from theory.notation.formulas import read_as_written, read_formula
 from theory.proofs.derivation import Derivation
 from theory.proofs.patience import within
+from theory.proofs.sympy_terms import read_formula
 from theory.relations.conditions import requirement
 from theory.relations.domains import Domain, describe, read_domain
-from theory.relations.statements import Relation, check_variables, read_relation
+from theory.relations.statements import Relation, check_variables, read_as_written, read_relation
 from theory.spectra.spectrum import MOST_DEGREE, MOST_DIM
 from theory.symbols import d, k
 

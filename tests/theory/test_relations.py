@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 from theory.errors import InputError
-from theory.notation.formulas import read_formula
-from theory.notation.operations import FUNCTIONS
+from theory.proofs.operations import FUNCTIONS
+from theory.proofs.sympy_terms import read_formula
 from theory.relations import prover
 from theory.relations.domains import read_domain
 from theory.relations.points import every_point

@@ -106,7 +106,7 @@ def _sine_part(expression: Expr) -> Expr:
 
 def formula_kernel(text: str) -> Kernel:
     """A kernel from a formula in ``t`` = cos θ or ``theta``. The text is read, never executed."""
-    from theory.notation.formulas import read_formula
+    from theory.proofs.sympy_terms import read_formula
 
     expression = read_formula(text, {"t": cos(theta), "theta": theta})
     expression = expression.xreplace({acos(cos(theta)): theta, asin(cos(theta)): pi / 2 - theta})

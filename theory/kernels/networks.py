@@ -131,7 +131,7 @@ def _number(name: str, given: Number, most: int) -> Expr:
     elif isinstance(given, int):
         value = sympy.Integer(given)
     else:
-        from theory.notation.formulas import read_formula
+        from theory.proofs.sympy_terms import read_formula
 
         value = read_formula(str(given), {})
     if not (value.is_real and (value == 0 or sympy.Rational(1, 10**6) <= value <= most)):

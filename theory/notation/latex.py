@@ -11,8 +11,8 @@ from pylatexenc import latexwalker, macrospec
 from pylatexenc.latexwalker import LatexNode
 
 from theory.errors import InputError
-from theory.notation.operations import SPELLINGS
-from theory.notation.tokens import GREEK
+from theory.terms.functions import SPELLINGS
+from theory.terms.printing import GREEK
 
 _FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac")
 _BINOMIALS = ("binom", "dbinom", "tbinom")
@@ -22,7 +22,7 @@ _SYMBOLS = {
     **dict.fromkeys(_INVISIBLE, ""),
     **{name: name for name in SPELLINGS},
     **{prefix + name: letter for letter, name in GREEK.items() for prefix in ("", "var")},
-    **{"eps": "ε", "cdotp": "*"},
+    **{"eps": "ε", "cdotp": "*", "ell": "ell", "lbrack": "[", "rbrack": "]"},
     **{"cdot": "*", "times": "*", "ast": "*", "div": "/", "{": "(", "}": ")", "lbrace": "(", "rbrace": ")"},
     **{"lvert": "⟦", "rvert": "⟧", "vert": "|", "lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉"},
 }
@@ -44,6 +44,7 @@ def _macros() -> macrospec.LatexContextDb:
 def to_plain(text: str) -> str:
     text = _SIZED_BAR.sub(lambda bar: "⟦" if bar[1] == "left" or bar[1].endswith("l") else "⟧", text)
     text = _NUMBERING.sub("", _SIZE.sub("", text)).replace("~", " ")
+    text = re.sub(r"[\s.,]*\\\\[\s.,]*$", "", text)  # the end of a display's line
     walker = latexwalker.LatexWalker(text, _macros(), tolerant_parsing=False)
     try:
         nodes, _, _ = walker.get_latex_nodes()

@@ -1,31 +1,29 @@
 """Give a parsed formula its meaning. What two careful readers could read differently is refused."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
-from functools import reduce
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-import sympy
 from lark import Token, Tree
-from sympy import Expr
 
 from theory.errors import InputError
-from theory.notation.operations import FUNCTIONS, MOST_DIGITS, checked, power, product, too_large
+from theory.notation.limits import MOST_DIGITS, too_large
+from theory.terms.functions import FUNCTIONS
+from theory.terms.term import ZERO, Number, Term, binomial, divisors, power, product, total
+from theory.terms.values import ball_at
 
+_ALWAYS_BRACKETED = ("abs", "max", "min", "floor", "ceil", "binomial", "gamma", "factorial", "sqrt", "root")
 _BRACKET_FUNCTIONS = {"⟦": "abs", "⌊": "floor", "⌈": "ceil"}
-
-Application = tuple[str, tuple[Expr, ...]]
 
 
 @dataclass(frozen=True)
 class _Factor:
-    """An atom with the factorial signs and the exponent that follow it."""
+    """An atom with what follows it: factorial signs or the + of a positive part, and an exponent."""
 
     tree: Tree
     atom: Any
-    bangs: int
+    suffix: str
     sign: str
     exponent: "_Factor | None"
 
@@ -34,7 +32,13 @@ class _Factor:
         atom, *rest = tree.children
         marks = {token.type: str(token) for token in rest if isinstance(token, Token)}
         exponent = cls.of(rest[-1]) if rest and isinstance(rest[-1], Tree) else None
-        return cls(tree, atom, len(marks.get("BANGS", "")), marks.get("SIGN", ""), exponent)
+        return cls(
+            tree,
+            atom,
+            marks.get("BANGS") or marks.get("PART", "").strip("_{} "),
+            marks.get("SIGN", ""),
+            exponent,
+        )
 
     @property
     def kind(self) -> str:
@@ -45,7 +49,7 @@ class _Factor:
 
     @property
     def bare(self) -> bool:
-        return self.exponent is None and not self.bangs
+        return self.exponent is None and not self.suffix
 
     @property
     def function(self) -> str:
@@ -79,42 +83,58 @@ def _tokens(tree: Tree) -> list[Token]:
 
 @dataclass
 class Reader:
-    """``applications`` keeps every power and function as written, for SymPy forgets the pole of x/x."""
-
     text: str
-    names: Mapping[str, Expr]
-    applications: list[Application] = field(default_factory=list)
+    names: Mapping[str, Term]
 
-    def sum(self, tree: Tree) -> Expr:
-        total, sign = sympy.S.Zero, 1
+    def sum(self, tree: Tree) -> Term:
+        summands, minuses = [], 0
         for child in tree.children:
             if isinstance(child, Token):
-                sign *= -1 if child == "-" else 1
+                minuses += child == "-"
             else:
-                total, sign = total + sign * self._term(child), 1
-        return checked(total)
+                summands.append(-self._term(child) if minuses % 2 else self._term(child))
+                minuses = 0
+        return total(summands)
 
-    def _term(self, tree: Tree) -> Expr:
-        values: list[Expr] = []
-        dividing, last = False, None
+    def _term(self, tree: Tree) -> Term:
+        values: list[Term] = []
+        dividing, negative, last = False, False, None
         for child in tree.children:
             if isinstance(child, Token):
                 if child == "-":
-                    values.append(sympy.S.NegativeOne)
+                    negative = True
                 elif child.type != "SIGN":
                     dividing = child == "/"
                 continue
             factors = [_Factor.of(factor) for factor in child.children]
             if dividing and last is not None:
+                self._check_derivative(last, factors, tree)
                 self._check_numerator(last, factors, tree)
             if len(tree.children) > 1:
                 self._check_braces(factors, tree)
             chain = self._chain(factors, child)
             if dividing and len(chain) > 1:
                 raise self._ambiguous(tree, "put the whole denominator in brackets, or write * after it")
-            values += [self._power(chain[0], sympy.S.NegativeOne)] if dividing else chain
-            last = factors
-        return reduce(product, values)
+            chain[0] = -chain[0] if negative else chain[0]
+            values += divisors(chain[0]) if dividing else chain
+            negative, last = False, factors
+        return product(values)
+
+    def _check_derivative(self, top: Sequence[_Factor], bottom: Sequence[_Factor], term: Tree) -> None:
+        """d/dt, d^k/dt^k and df/dt are operators to any reader, even where d is a name."""
+        above, below = (
+            [
+                token
+                for factor in side
+                for token in _tokens(factor.tree)
+                if token.type not in ("OPEN", "CLOSE")
+            ]
+            for side in (top, bottom)
+        )
+        is_differential = above[0] == "d" and not any(t.type in ("SIGN", "TIMES") for t in above[1:2])
+        is_variable = [token.type for token in below[1:3]] in (["NAME"], ["NAME", "RAISE"], ["NAME", "NAME"])
+        if is_differential and below[0] == "d" and is_variable:
+            raise self._ambiguous(term, "derivatives are not read, so write it out, or write * for a product")
 
     def _check_numerator(self, top: Sequence[_Factor], bottom: Sequence[_Factor], term: Tree) -> None:
         exponent = top[-1].exponent
@@ -133,7 +153,7 @@ class Reader:
             if len(factor.sums[0].children) > 2 or (is_product and not factor.bare):
                 raise self._ambiguous(whole, "braces do not show in LaTeX, so use brackets")
 
-    def _chain(self, factors: list[_Factor], tree: Tree) -> list[Expr]:
+    def _chain(self, factors: list[_Factor], tree: Tree) -> list[Term]:
         """The values of factors written side by side."""
         if len(factors) > 1 or not factors[0].bare:
             self._check_braces(factors, tree)
@@ -165,15 +185,19 @@ class Reader:
                 return "put the exponent in brackets"
         return None
 
-    def _next(self, factors: list[_Factor], chain: Tree) -> tuple[Expr, list[_Factor]]:
+    def _next(self, factors: list[_Factor], chain: Tree) -> tuple[Term, list[_Factor]]:
         """The first value of a chain, and the factors left over."""
         head, *rest = factors
         if not head.function:
             return self._finished(self._atom(head), head), rest
-        if not rest or head.bangs:
+        if not rest or head.suffix:
             raise InputError(f"{head.function} lacks its argument")
         first = rest[0]
         if first.bracketed:
+            if first.suffix and head.function not in _ALWAYS_BRACKETED:
+                raise self._ambiguous(
+                    chain, f"put brackets round the argument of {head.function}, or round its value"
+                )
             while first.kind == "{" and first.sole:
                 first = first.sole
             value = self._call(head, [self.sum(argument) for argument in first.sums])
@@ -183,7 +207,7 @@ class Reader:
         argument, rest = self._bare_argument(head, rest, chain)
         return self._call(head, [argument]), rest
 
-    def _bare_argument(self, head: _Factor, rest: list[_Factor], chain: Tree) -> tuple[Expr, list[_Factor]]:
+    def _bare_argument(self, head: _Factor, rest: list[_Factor], chain: Tree) -> tuple[Term, list[_Factor]]:
         """As in log n, sin 2t, log log n or √n. Only another named function may follow."""
         first, root = rest[0], head.function == "√"
         argument, rest = self._next(rest, chain)
@@ -199,35 +223,46 @@ class Reader:
             raise self._ambiguous(chain, f"put the argument of {head.function} in brackets")
         return argument, rest
 
-    def _call(self, head: _Factor, arguments: list[Expr]) -> Expr:
+    def _call(self, head: _Factor, arguments: list[Term]) -> Term:
         name = {"√": "sqrt", "I": "besseli"}.get(head.function, head.function)
         if len(head.atom.children) > 1:
-            index = self._atom(_Factor(head.tree, head.atom.children[1], 0, "", None))
+            index = self._atom(_Factor(head.tree, head.atom.children[1], "", "", None))
             arguments = [index, *arguments] if name == "besseli" else [*arguments, index]
         value = self._apply(name, *arguments)
         if head.exponent is None:
             return value
         exponent = self._exponent(head)
-        if exponent == -1:
+        if ball_at(exponent if not exponent.names else ZERO) == -1:
             raise self._ambiguous(head.tree, "name the inverse function, as in acos(t), or divide")
-        return self._power(value, exponent)
+        raised = head.exponent
+        while raised.kind == "{" and raised.sole and raised.bare:
+            raised = raised.sole
+        if raised.bracketed:
+            raise self._ambiguous(head.tree, "it may be an iterate or a derivative, so write it out")
+        return power(value, exponent)
 
-    def _finished(self, value: Expr, factor: _Factor) -> Expr:
-        if factor.bangs > 2:
+    def _finished(self, value: Term, factor: _Factor) -> Term:
+        if len(factor.suffix) > 2:
             raise InputError("only the factorials ! and !! are understood")
-        if factor.bangs:
-            value = self._apply("factorial" if factor.bangs == 1 else "factorial2", value)
-        return self._power(value, self._exponent(factor)) if factor.exponent else value
+        if factor.suffix == "-":
+            raise self._ambiguous(factor.tree, "a negative part has two signs, so write min or max")
+        if factor.suffix == "+":
+            if not factor.bracketed:
+                raise self._ambiguous(factor.tree, "write a positive part as (x)_+")
+            value = Term("max", value, ZERO)
+        elif factor.suffix:
+            value = Term("factorial" if factor.suffix == "!" else "factorial2", value)
+        return power(value, self._exponent(factor)) if factor.exponent else value
 
-    def _exponent(self, factor: _Factor) -> Expr:
+    def _exponent(self, factor: _Factor) -> Term:
         exponent = factor.exponent
         assert exponent is not None
-        if exponent.function or exponent.bangs or (exponent.exponent and exponent.kind == "{"):
+        if exponent.function or exponent.suffix or (exponent.exponent and exponent.kind == "{"):
             raise self._ambiguous(factor.tree, "put the whole exponent in brackets")
         value = self._finished(self._atom(exponent), exponent)
         return -value if factor.sign == "-" else value
 
-    def _atom(self, factor: _Factor) -> Expr:
+    def _atom(self, factor: _Factor) -> Term:
         if factor.kind == "NUMBER":
             return _number(factor.atom)
         if factor.kind == "NAME":
@@ -242,21 +277,14 @@ class Reader:
         bracket = _BRACKET_FUNCTIONS.get(factor.kind)
         return self._apply(bracket, value) if bracket else value
 
-    def _apply(self, name: str, *arguments: Expr) -> Expr:
-        function = FUNCTIONS[name]
-        if not function.least <= len(arguments) <= function.most:
-            count = (
-                function.least if function.least == function.most else f"{function.least} to {function.most}"
-            )
-            raise InputError(
-                f"{name} takes {count} argument{'s' * (function.most > 1)}, not {len(arguments)}"
-            )
-        self.applications.append((name, arguments))
-        return checked(function.apply(*arguments))
-
-    def _power(self, base: Expr, exponent: Expr) -> Expr:
-        self.applications.append(("power", (base, exponent)))
-        return checked(1 / base if exponent == -1 else power(base, exponent))
+    def _apply(self, name: str, *arguments: Term) -> Term:
+        least, most = (1, 2) if name == "log" else FUNCTIONS[name].arity
+        if not least <= len(arguments) <= most:
+            count = least if least == most else f"{least} to {most}"
+            raise InputError(f"{name} takes {count} argument{'s' * (most > 1)}, not {len(arguments)}")
+        if name == "binomial":
+            return binomial(*arguments)
+        return Term("logb" if name == "log" and len(arguments) == 2 else name, *arguments)
 
     def _ambiguous(self, tree: Tree, advice: str) -> InputError:
         tokens = _tokens(tree)
@@ -264,9 +292,9 @@ class Reader:
         return InputError(f"{part if len(part) < 60 else part[:57] + '…'} is ambiguous: {advice}")
 
 
-def _number(text: str) -> Expr:
+def _number(text: str) -> Term:
     if len(text) > 1 and text[0] == "0" and text[1].isdigit():
         raise InputError(f"{text} has a leading zero: write numbers without separators")
     if abs(int(text.lower().partition("e")[2] or 0)) > MOST_DIGITS:
         raise too_large()
-    return checked(sympy.Rational(*Fraction(text).as_integer_ratio()))
+    return Number(text)

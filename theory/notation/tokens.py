@@ -8,22 +8,18 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from theory.errors import InputError
-from theory.notation.operations import FUNCTIONS, SPELLINGS
+from theory.terms.functions import SPELLINGS
+from theory.terms.printing import GREEK
 
 DEEPEST = 30
 _MOST_BARS = 16
 
-GREEK = {
-    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    for letter in "αβγδεζηθικλμνξπρστυφχψω"
-}
-GREEK |= {letter.upper(): GREEK[letter].capitalize() for letter in "γδθλξπσφψω"}
 
 _GRAMMAR = r"""
 sum: SIGN? term (SIGN SIGN? term)*
 term: chain ((TIMES | OVER) SIGN? chain)*
 chain: factor+
-factor: _atom BANGS? _exponent?
+factor: _atom (BANGS | PART)? _exponent?
 _exponent: RAISE SIGN? (factor | called)
 called: call BANGS? _exponent? -> factor
 call: FUNCTION group
@@ -40,6 +36,7 @@ RAISE: "^" | "**"
 TIMES: "*"
 OVER: "/"
 BANGS: /!+/
+PART.3: /_ *([+-]|\{ *[+-] *\})/
 OPEN: /[(\[{⟦⌊⌈|]/
 CLOSE: /[)\]}⟧⌋⌉]/
 %ignore " "
@@ -58,6 +55,7 @@ def _parser() -> Lark:
 
 def normalised(text: str) -> str:
     """One spelling for each operator and letter. NFKC would turn ² into 2, so powers go first."""
+    text = re.sub("ℓ(_?)", lambda ell: " ell" + (ell[1] or " "), text).replace("₊", "_+").replace("₋", "_-")
     text = _RAISED.sub(lambda run: f"^{{{run[0]}}}", text)
     text = _LOWERED.sub(lambda run: f"_{run[0]} ", text)
     text = re.sub(
@@ -82,7 +80,7 @@ def check_depth(text: str) -> None:
 
 def canonical(name: str) -> str:
     """ε, eps and epsilon are one name, as are x_1 and x_{1}."""
-    parts = (GREEK.get(part, part) for part in re.sub("[{} ]", "", name).split("_"))
+    parts = ((GREEK | {"ℓ": "ell"}).get(part, part) for part in re.sub("[{} ]", "", name).split("_"))
     return "_".join("eps" if part == "epsilon" else part for part in parts)
 
 
@@ -125,7 +123,9 @@ def _pieces(token: Token, names: Collection[str]) -> list[Token]:
         raise InputError(f"{word} is ambiguous: write {' or '.join(' '.join(r) for r in readings[:2])}")
     if not readings:
         like_function = len(word) > 2 and "_" not in word and word not in GREEK.values()
-        functions = f", and the functions {', '.join(FUNCTIONS)}" if like_function else ""
+        functions = (
+            f", and the functions {', '.join(dict.fromkeys(SPELLINGS.values()))}" if like_function else ""
+        )
         raise InputError(f"unknown name {token.value!r}; the names are {', '.join(names)}{functions}")
     pieces, start = [], token.start_pos or 0
     for name in readings[0]:
@@ -152,7 +152,7 @@ def _with_paired_bars(tokens: list[Token]) -> list[Token]:
     for token, following in zip(tokens, [*tokens[1:], Token("CLOSE", "")], strict=False):
         extended = []
         for read, pending, odd in readings:
-            after_value = bool(read) and read[-1].type in ("NUMBER", "NAME", "CLOSE", "BANGS")
+            after_value = bool(read) and read[-1].type in ("NUMBER", "NAME", "CLOSE", "BANGS", "PART")
             if token == "|":
                 if after_value and pending.endswith("|"):
                     extended.append(([*read, token.update("CLOSE", "⟧")], pending[:-1], odd))

@@ -6,7 +6,7 @@ from typing import Literal
 import sympy
 from sympy import Expr, S, Symbol
 
-from theory.notation.reading import Application
+Application = tuple[str, tuple[Expr, ...]]
 
 Test = Literal["=", ">", ">=", "!=", "integer", "regular"]
 

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, Symbol, oo
 
 from theory.errors import InputError
-from theory.notation.formulas import read_formula
+from theory.proofs.sympy_terms import read_formula
 
 _KINDS = {"real": 0, "integer": 1, "even": 2, "odd": 2}
 _DOMAIN = re.compile(r"(\w+)(?:\s+in\s*([(\[])([^,]+),([^,]+)([)\]]))?", re.IGNORECASE)

@@ -9,12 +9,14 @@ import sympy
 from sympy import Expr, Symbol
 
 from theory.errors import InputError
-from theory.notation.formulas import read_as_written
-from theory.notation.operations import SPELLINGS
+from theory.notation.formulas import read_term
 from theory.notation.tokens import canonical
+from theory.proofs.sympy_terms import to_sympy
 from theory.relations.conditions import Condition, Requirement, requirement
 from theory.relations.domains import Box, Domain, Point, describe
 from theory.relations.points import defined_at, holds_at
+from theory.terms.functions import SPELLINGS
+from theory.terms.term import subterms
 
 MOST_VARIABLES = 8
 MOST_SIDES = 5
@@ -74,6 +76,19 @@ class Relation:
         return " ".join(
             f"{sign} {sympy.latex(side)}" for sign, side in zip(signs, self.sides, strict=True)
         ).strip()
+
+
+@dataclass(frozen=True)
+class Formula:
+    expression: Expr
+    applications: tuple[tuple[str, tuple[Expr, ...]], ...]
+
+
+def read_as_written(text: str, names: Mapping[str, Expr]) -> Formula:
+    formula, heads = read_term(text, list(names)), {"pow": "power", "inv": "power", "logb": "log"}
+    parts = [(x.head, (*(to_sympy(a, names) for a in x.args),)) for x in subterms(formula) if x.args]
+    applications = ((heads.get(h, h), (*args, -sympy.S.One) if h == "inv" else args) for h, args in parts)
+    return Formula(to_sympy(formula, names), tuple(applications))
 
 
 def check_variables(names: Mapping[str, object]) -> None:

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from sympy import Expr, Symbol
 
 from theory.arithmetic.balls import REAL
-from theory.notation.operations import FUNCTIONS, checked, power
+from theory.proofs.operations import FUNCTIONS, checked, power
 from theory.relations.domains import Point
 from theory.terms.decimals import decimal
 

@@ -171,15 +171,3 @@ FUNCTIONS: dict[str, Function] = {
     "binomial": Function(_binomial, 2, 2),
     "besseli": Function(_limited(_bessel, LARGEST_FACTORIAL), 2, 2),
 }
-
-SPELLINGS = {
-    **{name: name for name in FUNCTIONS},
-    **{f"arc{name[1:]}": name for name in _CIRCULAR if name.startswith("a")},
-    **{name.capitalize(): name for name in ("abs", "max", "min", "gamma", "exp", "log", "sqrt")},
-    "ln": "log",
-    "Γ": "gamma",
-    "sgn": "sign",
-    "ceiling": "ceil",
-    "binom": "binomial",
-    "comb": "binomial",
-}

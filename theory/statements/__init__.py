@@ -1,0 +1,1 @@
+"""What a claim says, as typed data that prints itself."""

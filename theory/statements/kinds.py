@@ -1,0 +1,207 @@
+"""The kinds of statement. Built-in claims and users' claims are made of the same ones."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import pairwise
+from typing import Literal, TypeAlias
+
+from theory.statements.notions import mu
+from theory.statements.regions import ANYWHERE, Region
+from theory.terms.facts import compared
+from theory.terms.printing import LATEX_SIGNS, latex, latex_words, text
+from theory.terms.term import Name, Operand, Term, term
+
+
+@dataclass(frozen=True)
+class _Style:
+    term: Callable[[Term], str]
+    words: Callable[[str], str]
+    is_latex: bool
+
+    def sign(self, sign: str) -> str:
+        return _LATEX.get(sign, sign) if self.is_latex else sign
+
+    def bracketed(self, shown: str) -> str:
+        return rf"\left({shown}\right)" if self.is_latex else f"({shown})"
+
+
+_LATEX = LATEX_SIGNS | {"Ω": r"\Omega", "Θ": r"\Theta", "→ ∞": r"\to \infty", "E": r"\mathbb{E}", "−": "-"}
+_LATEX |= {"P": r"\Pr", "δ": r"\delta", "ε": r"\varepsilon", "∝": r"\propto"}
+
+
+class _Printable:
+    region: Region
+
+    def _says(self, style: _Style) -> str:
+        raise NotImplementedError
+
+    def text(self) -> str:
+        place = self.region.text()
+        return self._says(_Style(text, str, False)) + (f" for {place}" if place else "")
+
+    def latex(self) -> str:
+        place = self.region.latex()
+        return self._says(_Style(latex, latex_words, True)) + (
+            rf" \quad \left({place}\right)" if place else ""
+        )
+
+
+def _chain(sides: tuple[Term, ...], signs: tuple[str, ...], style: _Style) -> str:
+    links = (f" {style.sign(sign)} {style.term(side)}" for sign, side in zip(signs, sides[1:], strict=True))
+    return style.term(sides[0]) + "".join(links)
+
+
+def _within(margin: Term | None, style: _Style, lead: str = ", to within ") -> str:
+    return "" if margin is None else style.words(lead) + style.term(margin)
+
+
+@dataclass(frozen=True)
+class Relation(_Printable):
+    """An identity, an inequality or a chain of them. Every side has a value on the whole region."""
+
+    sides: tuple[Term, ...]
+    signs: tuple[str, ...]
+    region: Region = ANYWHERE
+
+    @property
+    def is_identity(self) -> bool:
+        return set(self.signs) == {"="}
+
+    @property
+    def links(self) -> list[Term]:
+        """One fact for each sign."""
+        pairs = zip(pairwise(self.sides), self.signs, strict=True)
+        return [compared(left, sign, right) for (left, right), sign in pairs]
+
+    def _says(self, style: _Style) -> str:
+        return _chain(self.sides, self.signs, style)
+
+
+def relation(*chain: "Operand | str", region: Region = ANYWHERE) -> Relation:
+    """Sides and signs in turn, as in ``relation(0, "<", x, "≤", 1)``."""
+    sides = tuple(term(side) for side in chain[::2] if not isinstance(side, str))
+    return Relation(sides, tuple(map(str, chain[1::2])), region)
+
+
+@dataclass(frozen=True)
+class Eigenvalues(_Printable):
+    """μ_k of the kernel, a term in theta, is the formula in k and d: exactly, or rounded to ``digits``."""
+
+    kernel: Term
+    formula: Term
+    region: Region
+    digits: int | None = None
+
+    def _says(self, style: _Style) -> str:
+        shown = _chain((mu(self.kernel), self.formula), ("≈" if self.digits else "=",), style)
+        return shown + (
+            style.words(f" to {self.digits} digit{'s' * (self.digits > 1)}") if self.digits else ""
+        )
+
+
+class Growth(StrEnum):
+    AT_LEAST = "Ω"
+    AT_MOST = "O"
+    ORDER = "Θ"
+    EQUIVALENT = "~"  # the ratio tends to 1
+
+
+@dataclass(frozen=True)
+class Decay(_Printable):
+    """How the quantity compares with the rate as ``variable`` grows, while the other names stay fixed.
+
+    With a ``margin`` it is about measurements: on the region's values of the variable, the quantity's mean
+    has the slope of the rate on logarithmic axes, to within that margin.
+    """
+
+    quantity: Term
+    growth: Growth
+    rate: Term
+    variable: str
+    region: Region
+    margin: Term | None = None
+
+    def _says(self, style: _Style) -> str:
+        quantity, rate = style.term(self.quantity), style.term(self.rate)
+        if self.margin is not None:
+            slope = _within(self.margin, style, ", with the slope right to within ")
+            return f"{style.sign('E')}[{quantity}] {style.sign('∝')} {rate}{slope}"
+        sign = style.sign(self.growth)
+        compare = f"{sign} {rate}" if self.growth == Growth.EQUIVALENT else f"= {sign}{style.bracketed(rate)}"
+        return (
+            f"{quantity} {compare}{style.words(' as ')}{style.term(Name(self.variable))} {style.sign('→ ∞')}"
+        )
+
+
+@dataclass(frozen=True)
+class Tail(_Printable):
+    """As a ``tail``, P(statistic ≥ eps) ≤ formula. As an ``error``, P(statistic > formula) ≤ delta."""
+
+    statistic: Term
+    formula: Term
+    region: Region
+    form: Literal["tail", "error"] = "tail"
+
+    def _says(self, style: _Style) -> str:
+        statistic, formula, sign = style.term(self.statistic), style.term(self.formula), style.sign
+        if self.form == "tail":
+            return (
+                sign("P")
+                + style.bracketed(f"{statistic} {sign('≥')} {sign('ε')}")
+                + f" {sign('≤')} {formula}"
+            )
+        event = style.bracketed(f"{statistic} {sign('≤')} {formula}")
+        return f"{sign('P')}{event} {sign('≥')} 1 {sign('−')} {sign('δ')}"
+
+
+@dataclass(frozen=True)
+class Mean(_Printable):
+    """The expectation of a random quantity is the formula, or at most it. A limit gets a ``margin``."""
+
+    quantity: Term
+    sign: Literal["=", "≤"]
+    formula: Term
+    region: Region = ANYWHERE
+    margin: Term | None = None
+
+    def _says(self, style: _Style) -> str:
+        mean = f"{style.sign('E')}[{style.term(self.quantity)}]"
+        return f"{mean} {style.sign(self.sign)} {style.term(self.formula)}{_within(self.margin, style)}"
+
+
+@dataclass(frozen=True)
+class Order(_Printable):
+    """Each random quantity is below the next on most seeds."""
+
+    sides: tuple[Term, ...]
+    region: Region = ANYWHERE
+
+    def _says(self, style: _Style) -> str:
+        return _chain(self.sides, ("<",) * (len(self.sides) - 1), style) + style.words(" on most seeds")
+
+
+Part: TypeAlias = Relation | Eigenvalues | Decay | Tail | Mean | Order
+SEPARATOR = "; "
+
+
+@dataclass(frozen=True)
+class AllOf:
+    parts: tuple[Part, ...]
+
+    def text(self) -> str:
+        return SEPARATOR.join(part.text() for part in self.parts)
+
+    def latex(self) -> str:
+        return r"\begin{array}{l} " + r" \\ ".join(part.latex() for part in self.parts) + r" \end{array}"
+
+
+Statement: TypeAlias = Part | AllOf
+
+
+def parts_of(statement: Statement) -> Iterator[Part]:
+    return iter(statement.parts if isinstance(statement, AllOf) else (statement,))
+
+
+def all_of(*statements: Statement) -> AllOf:
+    return AllOf(tuple(part for statement in statements for part in parts_of(statement)))
