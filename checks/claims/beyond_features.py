@@ -8,9 +8,9 @@ import numpy as np
 
 from checks.execution.context import Context
 from checks.methods.ordering import each_below
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 
 if TYPE_CHECKING:

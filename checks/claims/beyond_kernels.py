@@ -13,10 +13,10 @@ from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import OURS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.kernels.kernel import named_kernel
 from theory.kernels.networks import network_kernel

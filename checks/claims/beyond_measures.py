@@ -10,9 +10,10 @@ import numpy as np
 from checks.execution.context import Context
 from checks.methods.margin import mean_within
 from checks.methods.mean import mean_equals
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from theory.kernels.kernel import named_kernel
 from theory.spectra.spectrum import eigenvalues

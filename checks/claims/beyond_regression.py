@@ -9,9 +9,9 @@ import numpy as np
 from checks.execution.context import Context
 from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most, mean_interval
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.arithmetic.multiplicity import multiplicity
 from theory.kernels.kernel import named_kernel

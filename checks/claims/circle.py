@@ -18,10 +18,10 @@ from checks.methods.eigenvalues import (
 from checks.methods.measured_eigenvalues import grid_action, on_grid
 from checks.methods.proof import Proof
 from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.errors import Disproved
 from theory.exact.general_term import Branch

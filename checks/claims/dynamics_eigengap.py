@@ -10,11 +10,12 @@ from checks.execution.context import Context
 from checks.methods.margin import mean_within
 from checks.methods.mean import mean_at_most
 from checks.methods.ordering import increasing
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.settings import Budget
 from checks.model.sources import cao
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from theory.kernels.kernel import named_kernel
 from theory.spectra.spectrum import eigenvalues

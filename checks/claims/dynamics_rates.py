@@ -8,10 +8,11 @@ from sympy import Expr
 from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.proof import Proof
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from theory.errors import Unproved
 from theory.exact.general_term import GeneralTerm

@@ -11,10 +11,10 @@ from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_equals
 from checks.methods.ordering import increasing
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.concentration.sampling import corrected_eigenvalue
 from theory.kernels.kernel import named_kernel

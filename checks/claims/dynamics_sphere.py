@@ -11,10 +11,10 @@ from checks.execution.context import Context
 from checks.experiments.projection_curves import DIM, STEP, first_crossing
 from checks.methods.agreement import agree
 from checks.methods.ordering import each_below
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.kernels.kernel import named_kernel
 from theory.learning.dynamics import theorem_sample_size

@@ -12,11 +12,11 @@ from checks.experiments.evolution import STEP, STEPS, TOP, Runs, both_trainers, 
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_interval
 from checks.methods.ordering import each_below
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Figure, Heatmap, Plot, Series
 from checks.model.settings import Budget
 from checks.model.sources import THESIS, cao
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 
 Orders = Sequence[tuple[str, str]]

@@ -10,11 +10,12 @@ from checks.claims.evolving import LEVEL, SETTINGS, TARGET, Orders, final_runs, 
 from checks.execution.context import Context
 from checks.experiments.evolution import STEP, STEPS, TOP, tanh_strengths
 from checks.methods.ordering import each_below
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.settings import Budget
 from checks.model.sources import THESIS
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 
 NARROW = (128, 256)  # where the source finds the network ahead

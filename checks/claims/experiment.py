@@ -17,10 +17,11 @@ from checks.experiments.projection_curves import (
 )
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.ordering import each_below
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.settings import Budget
 from checks.model.sources import cao
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 
 Order = tuple[int, ...]

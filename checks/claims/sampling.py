@@ -13,10 +13,10 @@ from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.proof import Proof
 from checks.methods.tail import Tail
 from checks.methods.written_out import tails_as_written
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.tails.statistics import Family, named_statistic
 from theory import summands

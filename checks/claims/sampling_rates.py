@@ -12,9 +12,9 @@ from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
 from checks.methods.tail import Tail
 from checks.methods.written_out import errors_as_defined
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.sources import THESIS, cao
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict, weakest
 from checks.tails.curves import Bound
 from checks.tails.ranges import Case

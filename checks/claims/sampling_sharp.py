@@ -20,9 +20,9 @@ from checks.claims.sampling import (
 from checks.execution.context import Context
 from checks.methods.mean import mean_equals
 from checks.methods.proof import Proof
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.sources import OURS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.tails.binomial import lower_limit, upper_limit
 from checks.tails.curves import Bound

@@ -11,10 +11,10 @@ import numpy as np
 from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_at_most, mean_equals
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import OURS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.arithmetic.multiplicity import multiplicity
 from theory.kernels.kernel import named_kernel

@@ -8,8 +8,8 @@ from checks.methods.eigenvalues import Eigenvalues, derived_term, match_branches
 from checks.methods.measured_eigenvalues import by_quadrature, on_random_points
 from checks.methods.proof import Proof
 from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
-from checks.model.claim import Claim
 from checks.model.sources import OURS, cao
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.exact.general_term import Branch
 from theory.proofs.derivation import Derivation

@@ -11,10 +11,11 @@ from checks.methods.decay import Decay, Relation, compare_rates, prove_decay
 from checks.methods.eigenvalues import derived_term
 from checks.methods.measured_eigenvalues import integrated, value
 from checks.methods.proof import Proof
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from theory.errors import Disproved
 from theory.exact.general_term import Branch

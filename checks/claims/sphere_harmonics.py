@@ -13,10 +13,10 @@ from checks.methods.decay import Relation, compare_rates
 from checks.methods.eigenvalues import derived_term, match_branches
 from checks.methods.measured_eigenvalues import torch_kernel, value
 from checks.methods.proof import Proof
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.arithmetic.multiplicity import multiplicity
 from theory.exact.counting import N, general_multiplicity, general_rank, largest_harmonic

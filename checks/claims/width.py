@@ -14,10 +14,10 @@ from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
 from checks.methods.tail import Tail
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.tails.curves import Bound
 from checks.tails.statistics import named_statistic

@@ -13,10 +13,10 @@ from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most, mean_interval
 from checks.methods.ordering import each_below, increasing
 from checks.methods.proof import Proof
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.errors import Disproved
 from theory.proofs.derivation import Derivation

@@ -9,11 +9,13 @@ import sympy
 from sympy.core.relational import Relational
 
 from checks.execution.context import Context
-from checks.model.claim import Claim, Method
+from checks.model.claim import Claim
 from checks.model.evidence import Evidence, PrintedStep
+from checks.model.untyped import UntypedMethod as Method
 from checks.model.verdict import Verdict
 from theory.errors import Disproved, Unproved
 from theory.proofs.derivation import Derivation, Step
+from theory.statements.kinds import Statement
 from theory.symbols import eps
 
 S = TypeVar("S")
@@ -58,10 +60,10 @@ def symbolic(method: Method[S]) -> Method[S]:
     return method
 
 
-def derivations(claim: Claim[S], statement: S) -> list[Evidence]:
+def derivations(claim: Claim, statement: Statement) -> list[Evidence]:
     """The evidence of a claim's symbolic methods alone."""
     methods = [each for each in claim.methods if isinstance(each, Proof) or hasattr(each, "symbolic")]
-    return [method(statement, Context(claim.id, 0.0)) for method in methods]
+    return [test(part, Context(claim.id, 0.0)) for test, part in claim.pairs(methods, claim.parts(statement))]
 
 
 @lru_cache(maxsize=4096)  # twins repeat most of a claim's steps

@@ -12,9 +12,9 @@ from checks.execution.context import Context
 from checks.methods.constant import BestConstant
 from checks.methods.proof import Proof
 from checks.methods.tail import Tail
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence
 from checks.model.settings import Settings
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.tails.curves import Bound, Formula, require_known
 from checks.tails.exceedances import LARGEST, SMALLEST

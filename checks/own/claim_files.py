@@ -12,8 +12,9 @@ from typing import Any
 from checks.commands.kernel_options import KernelOptions
 from checks.execution.context import Context
 from checks.methods.proof import Proof
-from checks.model.claim import Claim, Method
 from checks.model.evidence import Evidence
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedMethod as Method
 from checks.own.bounds import bound_claim
 from checks.own.claims import blaming, decay_claim, eigenvalue_claim, relation_claim
 from checks.own.fields import Fields

@@ -11,7 +11,7 @@ from checks.execution.context import Context
 from checks.methods import decay
 from checks.methods.proof import Proof
 from checks.methods.relation import relation_holds, relation_twins
-from checks.model.claim import Claim
+from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.own.eigenvalues import StatedEigenvalues, branches, eigenvalue_twins, eigenvalues_hold
 from checks.own.table import DIGITS

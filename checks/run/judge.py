@@ -3,8 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from checks.execution.context import Context
 from checks.model.claim import Claim
@@ -14,6 +13,7 @@ from checks.model.settings import Budget
 from checks.model.verdict import Verdict, weakest
 from numerics.errors import InputError as NumericalInputError
 from theory.errors import InputError
+from theory.statements.kinds import Part
 
 _log = logging.getLogger("checks")
 _EXACT = (Verdict.PROVED, Verdict.CERTIFIED)
@@ -37,35 +37,69 @@ def judge(claim: Claim, context: Context, replay: str) -> ClaimResult:
     return replace(result, seconds=round(time.perf_counter() - start, 3))
 
 
+@dataclass(frozen=True)
+class _Findings:
+    """Of a claim's methods, and of the checks beside them, which never lend strength."""
+
+    own: Sequence[Evidence]
+    others: Sequence[Evidence]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [*self.own, *self.others]
+
+    @property
+    def verdict(self) -> Verdict:
+        return weakest(*(each.verdict for each in self.own))
+
+    @property
+    def decisive(self) -> Evidence:
+        """Any refutation, or else the weakest of the methods."""
+        return (_refutations(self.evidence) or [each for each in self.own if each.verdict is self.verdict])[0]
+
+    @property
+    def conflict(self) -> str | None:
+        """A statement with every part proved cannot have a counterexample: one of our methods is wrong."""
+        if self.verdict not in _EXACT or not (against := _refutations(self.others)):
+            return None
+        first = against[0]
+        return f"{self.verdict} ({self.own[0].method}) and also refuted ({first.method}): {first.summary}"
+
+
 def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
     methods = (*claim.methods, *claim.cross_checks)
-    context = replace(context, alpha=(claim.level or context.alpha) / (len(methods) + len(claim.self_checks)))
+    tests = max(len(claim.pairs(methods, claim.parts(each))) for each in (claim.statement, claim.upheld))
+    context = replace(context, alpha=(claim.level or context.alpha) / (tests + len(claim.self_checks)))
 
     def error(cause: str, evidence: Sequence[Evidence]) -> ClaimResult:
         return replace(blank, status="error", summary=cause, evidence=evidence)
 
-    def examine(statement: Any) -> list[Evidence]:
-        return [method(statement, context) for method in methods]
+    def examine(parts: Sequence[Part], beside: Sequence[Evidence] = ()) -> _Findings:
+        own, others = (
+            [method(part, context) for method, part in claim.pairs(each, parts)]
+            for each in (claim.methods, claim.cross_checks)
+        )
+        return _Findings(own, [*others, *beside])
 
     checked = [check(context) for check in claim.self_checks]
     if failed := _refutations(checked):
         return error(f"our own computations disagree ({failed[0].method}): {failed[0].summary}", checked)
 
-    evidence = [*examine(claim.statement), *checked]
-    if conflict := _conflict(claim, evidence):
-        return error(f"it is {conflict}", evidence)
-    decisive = _decisive(claim, evidence)
+    findings = examine(claim.parts(claim.statement), checked)
+    evidence, decisive = findings.evidence, findings.decisive
+    if findings.conflict:
+        return error(f"it is {findings.conflict}", evidence)
     verdict, summary = decisive.verdict, decisive.summary
     slack = next((each.slack for each in evidence if each.slack is not None), None)
 
     correction = None
     if claim.correction is not None and verdict is Verdict.REFUTED:
-        support = examine(claim.correction.statement)
-        if conflict := _conflict(claim, support):
-            return error(f"its correction is {conflict}", support)
-        best = _decisive(claim, support)
+        support = examine(claim.parts(claim.correction.statement))
+        if support.conflict:
+            return error(f"its correction is {support.conflict}", support.evidence)
+        best = support.decisive
         correction = CorrectionResult(
-            claim.correction.text, claim.correction.latex, best.verdict, best.summary, support
+            claim.correction.text, claim.correction.latex, best.verdict, best.summary, support.evidence
         )
         if not best.verdict.passes:
             verdict, summary = Verdict.INCONCLUSIVE, f"its correction fails too: {best.summary}"
@@ -73,10 +107,10 @@ def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
     variants = claim.twins(claim.statement, context) if callable(claim.twins) else claim.twins
     twins = []
     for name, variant in variants.items():
-        found = examine(variant)
-        if (own := _own_verdict(claim, found)) in _EXACT:
+        found = examine(claim.altered(variant))
+        if (own := found.verdict) in _EXACT:
             return error(f"the false twin “{name}” was {own}, so the prover or the twin is wrong", evidence)
-        twins.append(_twin_result(name, found))
+        twins.append(_twin_result(name, found.evidence))
     # Twins show that a pass could have been a failure. A bare refutation needs no such proof of power.
     if verdict.passes or (verdict is Verdict.REFUTED and correction):
         if survivor := next((twin for twin in twins if not twin.rejected), None):
@@ -99,26 +133,8 @@ def _test(claim: Claim, context: Context, blank: ClaimResult) -> ClaimResult:
     )
 
 
-def _decisive(claim: Claim, evidence: Sequence[Evidence]) -> Evidence:
-    """Any refutation, or else the weakest of the methods. Cross-checks never lend strength."""
-    verdict = _own_verdict(claim, evidence)
-    return (_refutations(evidence) or [each for each in evidence if each.verdict is verdict])[0]
-
-
-def _own_verdict(claim: Claim, evidence: Sequence[Evidence]) -> Verdict:
-    return weakest(*(each.verdict for each in evidence[: len(claim.methods)]))
-
-
 def _refutations(evidence: Sequence[Evidence]) -> list[Evidence]:
     return [each for each in evidence if each.verdict is Verdict.REFUTED]
-
-
-def _conflict(claim: Claim, evidence: Sequence[Evidence]) -> str | None:
-    """A statement with every part proved cannot have a counterexample: one of our methods is wrong."""
-    own, against = _own_verdict(claim, evidence), _refutations(evidence)
-    if own not in _EXACT or not against:
-        return None
-    return f"{own} ({evidence[0].method}) and also refuted ({against[0].method}): {against[0].summary}"
 
 
 def _twin_result(name: str, evidence: Sequence[Evidence]) -> TwinResult:

@@ -3,9 +3,10 @@ from functools import partial
 
 import pytest
 
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.settings import Budget, Settings
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from checks.output.formats import Format, render
 from checks.output.saved import as_document, load_verification

@@ -8,9 +8,10 @@ import sympy
 from playwright.sync_api import sync_playwright
 
 from checks.methods.proof import Proof
-from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
 from checks.model.figure import Heatmap, Plot, Series
+from checks.model.untyped import UntypedClaim as Claim
+from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from checks.output.html import write_report
 from checks.output.saved import as_document
