@@ -18,7 +18,6 @@ _NAMES = (
     "relu-ntk (the default), relu-ntk-nobias, relu-ntk-he, arccos0, arccos1, …, or a network's ntk or nngp."
 )
 _ACTIVATIONS = "relu (the default), leaky-relu, erf, gelu, sin, tanh or sigmoid."
-_NETWORK = ("depth", "activation", "weight_std", "bias_std", "slope")
 
 
 def whole_numbers(text: str, flag: str) -> list[int]:
@@ -49,25 +48,11 @@ class KernelOptions:
     def kernel(self) -> "Kernel":
         if self.depth is not None and len(whole_numbers(self.depth, "--depth")) > 1:
             raise InputError("this command takes one --depth, not a list")
-        from theory.kernels.kernel import formula_kernel, named_kernel
-        from theory.kernels.networks import KINDS, network_kernel
+        from theory.kernels.choice import kernel_from
 
-        network = {key: getattr(self, key) for key in _NETWORK if getattr(self, key) is not None}
-        if self.formula is not None and self.kernel_name is not None:
-            raise InputError("give --kernel or --formula, not both")
-        if self.kernel_name in KINDS:
-            if self.depth is not None:
-                network["depth"] = whole_numbers(self.depth, "--depth")[0]
-            return network_kernel(str(self.kernel_name), frozen=self.frozen, **network)
-        if network:
-            raise InputError(f"{_flag(next(iter(network)))} needs --kernel ntk or --kernel nngp")
-        if self.formula is None:
-            return named_kernel(
-                "relu-ntk" if self.kernel_name is None else self.kernel_name, frozen=self.frozen
-            )
-        if self.frozen is not None:
-            raise InputError("a formula has no layer to freeze")
-        return formula_kernel(self.formula)
+        given = {field.name: getattr(self, field.name) for field in fields(self)}
+        given["depth"] = None if self.depth is None else whole_numbers(self.depth, "--depth")[0]
+        return kernel_from(given.pop("kernel_name"), spelled=_flag, **given)
 
     def kernels(self) -> "dict[int | None, Kernel]":
         """One for each depth listed."""
@@ -84,4 +69,4 @@ class KernelOptions:
 
 
 def _flag(field: str) -> str:
-    return "--kernel" if field == "kernel_name" else "--" + field.replace("_", "-")
+    return "--kernel" if field in ("kernel_name", "name") else "--" + field.replace("_", "-")

@@ -1,7 +1,7 @@
 """Kernels on the sphere, as functions of the angle θ between two inputs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import sympy
@@ -13,11 +13,14 @@ from theory.arithmetic.hermite import HermiteSeries
 from theory.arithmetic.programs import Program, Steps
 from theory.errors import InputError
 from theory.kernels.gaussian import MOST_ORDER, arc_cosine
+from theory.kernels.structure import Structure, TwoLayer, Typed
 from theory.kernels.two_layer import NAMES, derive_kernel
 from theory.proofs.derivation import Derivation
 from theory.proofs.patience import within
+from theory.proofs.sympy_terms import from_sympy, to_sympy
 from theory.proofs.trigonometric import cosine_polynomials
 from theory.symbols import t, theta
+from theory.terms.term import Name, Term
 
 FROZEN = ("first", "last")
 
@@ -37,6 +40,21 @@ class Kernel:
     steps: Steps = ()
     diagonal: Expr | None = None
     parity: int | None = None
+    given: Structure | None = field(default=None, compare=False)
+
+    @property
+    def structure(self) -> Structure:
+        return self.given or Typed(from_sympy(self.formula))
+
+    @property
+    def term(self) -> Term:
+        """The kernel as statements name it."""
+        return self.structure.term
+
+    @property
+    def explicit(self) -> Term | None:
+        """One plain term in theta, unless the kernel is deep or a series."""
+        return None if self.steps else from_sympy(self.formula)
 
     @property
     def expression(self) -> Expr | None:
@@ -82,15 +100,16 @@ def named_kernel(name: str, *, frozen: str | None = None) -> Kernel:
     if order:
         if frozen is not None:
             raise InputError(f"{name} has no layer to freeze: use ntk or one of the relu-ntk kernels")
-        return Kernel(name, arc_cosine(int(order[1]), Derivation()))
+        return Kernel(name, arc_cosine(int(order[1]), Derivation()), given=TwoLayer(name))
     whole = derive_kernel(name, Derivation())
     if frozen is None:
-        return Kernel(name, whole)
+        return Kernel(name, whole, given=TwoLayer(name))
     require_layer(frozen)
     # The last layer's gradient is the features, and of the two layers only their kernel contains sin θ.
     features = arc_cosine(1, Derivation())
     last = features * _sine_part(whole) / _sine_part(features)
-    return Kernel(f"{name}, {frozen} layer frozen", last if frozen == "first" else (whole - last).expand())
+    formula = last if frozen == "first" else (whole - last).expand()
+    return Kernel(f"{name}, {frozen} layer frozen", formula, given=TwoLayer(name, frozen))
 
 
 def require_layer(frozen: str) -> None:
@@ -106,9 +125,16 @@ def _sine_part(expression: Expr) -> Expr:
 
 def formula_kernel(text: str) -> Kernel:
     """A kernel from a formula in ``t`` = cos θ or ``theta``. The text is read, never executed."""
-    from theory.proofs.sympy_terms import read_formula
+    from theory.notation.formulas import read_term
 
-    expression = read_formula(text, {"t": cos(theta), "theta": theta})
+    angle = Name("theta")
+    formula = read_term(text, {"t": Term("cos", angle), "theta": angle})
+    return typed_kernel(" ".join(text.split()), formula)
+
+
+def typed_kernel(name: str, formula: Term) -> Kernel:
+    """From a formula in theta."""
+    expression = to_sympy(formula, {"theta": theta})
     expression = expression.xreplace({acos(cos(theta)): theta, asin(cos(theta)): pi / 2 - theta})
     expression = expression.replace(lambda node: node.is_Pow and not node.exp.is_Integer, _rooted)
     _require_real(expression)
@@ -116,7 +142,7 @@ def formula_kernel(text: str) -> Kernel:
     _value_at(expression, pi)
     mirrored = expression.subs(theta, pi - theta)
     parity = 0 if mirrored == expression else 1 if mirrored == -expression else None
-    return Kernel(" ".join(text.split()), expression, diagonal=diagonal, parity=parity)
+    return Kernel(name, expression, diagonal=diagonal, parity=parity, given=Typed(formula))
 
 
 def _rooted(power: Expr) -> Expr:

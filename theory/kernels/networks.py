@@ -15,13 +15,18 @@ from theory.arithmetic.hermite import HermiteSeries
 from theory.errors import InputError
 from theory.kernels.activations import ACTIVATIONS, Rectifier, Smooth
 from theory.kernels.kernel import Kernel, require_layer
+from theory.kernels.structure import Layers
+from theory.notation.formulas import read_term
+from theory.proofs.sympy_terms import to_sympy
+from theory.statements.notions import DEFAULT_SLOPE
 from theory.symbols import theta
+from theory.terms.term import ZERO, Term
 
 KINDS = ("ntk", "nngp")
 MOST_DEPTH = 128
 MOST_STD = 100
 
-Number: TypeAlias = str | int | float | Expr
+Constant: TypeAlias = str | int | float | Expr | Term
 
 
 @dataclass
@@ -46,9 +51,9 @@ def network_kernel(
     *,
     depth: int = 1,
     activation: str = "relu",
-    weight_std: Number = "sqrt(2)",
-    bias_std: Number = 0,
-    slope: Number | None = None,
+    weight_std: Constant = "sqrt(2)",
+    bias_std: Constant = 0,
+    slope: Constant | None = None,
     frozen: str | None = None,
 ) -> Kernel:
     """The "ntk" or "nngp" of ``depth`` hidden layers. A decimal such as 0.1 is exact.
@@ -71,14 +76,17 @@ def network_kernel(
     leak = f" of slope {sigma.slope}" if isinstance(sigma, Rectifier) and sigma.slope else ""
     name = f"{kind} of depth {depth}, {activation}{leak}, weight std {weight}, bias std {bias}"
     name += f", {frozen} layer frozen" if frozen else ""
+    leaky = DEFAULT_SLOPE if activation == "leaky-relu" else ZERO
+    numbers = leaky if slope is None else _term(slope), _term(weight_std), _term(bias_std)
+    layers = Layers(kind, depth, activation, *numbers, frozen)
     steps = _Steps()
     formula, diagonal = _recursion(kind, depth, sigma, weight**2, bias**2, frozen, steps)
     parity = 1 if isinstance(sigma, Smooth) and sigma.odd and bias == 0 else None
     if depth > 1 or any(value.has(HermiteSeries) for _, value in steps.taken):
-        return Kernel(name, formula, tuple(steps.taken), diagonal, parity)
+        return Kernel(name, formula, tuple(steps.taken), diagonal, parity, layers)
     for symbol, value in reversed(steps.taken):
         formula, diagonal = formula.xreplace({symbol: value}), diagonal.xreplace({symbol: value})
-    return Kernel(name, formula, diagonal=diagonal, parity=parity)
+    return Kernel(name, formula, diagonal=diagonal, parity=parity, given=layers)
 
 
 def _recursion(
@@ -112,7 +120,7 @@ def _recursion(
     return (tangent, tangent_at_0) if kind == "ntk" else (covariance, variance)
 
 
-def _activation(name: str, slope: Number | None) -> Smooth | Rectifier:
+def _activation(name: str, slope: Constant | None) -> Smooth | Rectifier:
     if name not in ACTIVATIONS:
         raise InputError(f"unknown activation {name!r}: use {', '.join(ACTIVATIONS)}")
     if slope is None:
@@ -125,15 +133,12 @@ def _activation(name: str, slope: Number | None) -> Smooth | Rectifier:
     return Rectifier(value)
 
 
-def _number(name: str, given: Number, most: int) -> Expr:
-    if given == "sqrt(2)":  # the default, which need not wait for the formula reader to load
-        value = sqrt(2)
-    elif isinstance(given, int):
-        value = sympy.Integer(given)
-    else:
-        from theory.proofs.sympy_terms import read_formula
+def _term(given: Constant) -> Term:
+    return given if isinstance(given, Term) else read_term(str(given), ())
 
-        value = read_formula(str(given), {})
+
+def _number(name: str, given: Constant, most: int) -> Expr:
+    value = to_sympy(_term(given))
     if not (value.is_real and (value == 0 or sympy.Rational(1, 10**6) <= value <= most)):
         raise InputError(f"the {name} must be 0 or lie between 1e-6 and {most}, not {given}")
     return value

@@ -1,7 +1,10 @@
 """The names and quantities that statements about kernels share. docs/mathematics.md has the conventions."""
 
-from theory.terms.printing import latex, text
-from theory.terms.term import Name, Notion, Operand, Quantity, Term
+import re
+from functools import partial
+
+from theory.terms.printing import latex, latex_words, text
+from theory.terms.term import ONE, ZERO, Name, Notion, Number, Operand, Term, is_a
 
 theta, k, d, n, m, K, D = map(Name, ("theta", "k", "d", "n", "m", "K", "D"))
 eps, delta, kappa, C = map(Name, ("eps", "delta", "kappa", "C"))
@@ -12,21 +15,49 @@ INTEGRAL = Notion("integral", "∫[#3 to #4] &2 d#1", r"\int_{#3}^{#4} &2 \, d#1
 # (name, term, low)
 SERIES = Notion("series", "Σ[#1 ≥ #3] &2", r"\sum_{#1 \ge #3} &2", binds=True, loose=True)
 
-# A kernel is a term in theta: a formula, or one of these.
-# (name, angle): the limiting kernel of a two-layer network, named as in ``theory.named_kernel``.
-NAMED_KERNEL = Notion("named kernel", "#1(#2)", r"#1\left(#2\right)")
+
+def _named_template(name: Term, angle: Term, *frozen: Term, style: int = 0) -> str:
+    return _with_options(["#3 layer frozen"] * len(frozen), "#2", style)
+
+
+def _network_template(*args: Term, style: int = 0) -> str:
+    """Defaults are left out."""
+    _, depth, activation, slope, weight_std, bias_std, frozen, _ = args
+    options = {
+        "depth #2": depth != ONE,
+        "#3": activation.label != "relu",
+        "slope #4": slope != (DEFAULT_SLOPE if activation.label == "leaky-relu" else ZERO),
+        "weight std #5": weight_std != DEFAULT_WEIGHT_STD,
+        "bias std #6": bias_std != ZERO,
+        "#7 layer frozen": frozen.label != "no",
+    }
+    return _with_options([option for option, given in options.items() if given], "#8", style)
+
+
+def _with_options(options: list[str], angle: str, style: int) -> str:
+    listed = ", ".join(options)
+    if not style:
+        return f"#1[{listed}]({angle})" if options else f"#1({angle})"
+    listed = "".join(x if x[:1] in "#" else latex_words(x) for x in re.split(r"(#\d)", listed))
+    return "#1" + (f"[{listed}]" if options else "") + rf"\left({angle}\right)"
+
+
+DEFAULT_WEIGHT_STD, DEFAULT_SLOPE = Term("sqrt", 2), Number("0.1")
+
+# A kernel is a term in theta: a formula, or one of these. ``theory.kernels.choice.kernel_of`` builds it.
+# (name, angle) or (name, angle, frozen layer): a two-layer kernel, named as in ``theory.named_kernel``.
+NAMED_KERNEL = Notion("named kernel", _named_template, partial(_named_template, style=1))
 # (kind, depth, activation, slope, weight std, bias std, frozen layer or "no", angle)
-NETWORK_KERNEL = Notion(
-    "network kernel",
-    "#1[depth #2, #3 of slope #4, weight std #5, bias std #6, #7 layer frozen](#8)",
-    r"#1_{#2,\ #3,\ #4,\ #5,\ #6,\ #7}\left(#8\right)",
-)
+NETWORK_KERNEL = Notion("network kernel", _network_template, partial(_network_template, style=1))
 
 
 def _kernel_shown(kernel: Term, angle: Term, place: int) -> str:
-    """A named kernel needs no angle."""
-    is_named = isinstance(kernel, Quantity) and kernel.notion == NAMED_KERNEL and kernel.args[1] == angle
-    return (text if place else latex)(kernel.args[0]) if is_named else "#2"
+    """A kernel with a name needs no angle."""
+    if not (is_a(kernel, NAMED_KERNEL) or is_a(kernel, NETWORK_KERNEL)):
+        return "#2"
+    if place:
+        return text(kernel).removesuffix(f"({text(angle)})")
+    return latex(kernel).removesuffix(rf"\left({latex(angle)}\right)")
 
 
 def _eigenvalue_text(angle: Term, kernel: Term, degree: Term, dim: Term) -> str:
@@ -43,8 +74,8 @@ EIGENVALUE = Notion("eigenvalue", _eigenvalue_text, _eigenvalue_latex, binds=Tru
 MULTIPLICITY = Notion("multiplicity", "N(#1, #2)", r"N\left(#1, #2\right)")
 
 
-def named(name: str) -> Term:
-    return NAMED_KERNEL(name, theta)
+def named(name: str, frozen: str | None = None) -> Term:
+    return NAMED_KERNEL(name, theta, frozen) if frozen else NAMED_KERNEL(name, theta)
 
 
 def mu(kernel: Term, degree: Operand = k, dim: Operand = d) -> Term:
