@@ -11,7 +11,8 @@ import numerics.errors
 import theory.errors
 from checks.commands.options import with_option_groups
 from checks.execution.progress import showing_progress
-from checks.output.documents import versions
+from checks.execution.versions import versions
+from theory.errors import OutOfTime, WorkerDied
 
 COMMANDS = ("verify", "list", "show", "table", "spectrum", "bound", "predict", "report", "calibrate")
 
@@ -42,7 +43,7 @@ def run(arguments: list[str]) -> int:
             return build_app()(arguments, prog_name="checks", standalone_mode=False) or 0
     except typer.TyperException as error:
         message = error.format_message()
-    except (theory.errors.InputError, numerics.errors.InputError) as error:
+    except (theory.errors.InputError, numerics.errors.InputError, OutOfTime, WorkerDied) as error:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)

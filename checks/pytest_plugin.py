@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from checks.model.settings import Budget, Settings
+from checks.execution.settings import Budget, Settings
 from theory.errors import InputError
 
 _SETTINGS = pytest.StashKey[Settings]()
@@ -71,7 +71,7 @@ class ClaimFile(pytest.File):
 
 class ClaimTest(pytest.Item):
     def runtest(self) -> None:
-        from checks.own.assertions import require_pass
+        from checks.run.assertions import require_pass
         from checks.run.runner import verify
 
         require_pass(verify(self.name, claims=self.path, settings=self.config.stash[_SETTINGS])[self.name])

@@ -4,7 +4,7 @@ import ast
 import importlib
 from pathlib import Path
 
-from checks.model.settings import Budget
+from checks.execution.settings import Budget
 from checks.run.catalogue import builtin_claims
 
 ROOT = Path(__file__).parent.parent

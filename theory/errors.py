@@ -17,3 +17,14 @@ class Disproved(Exception):
     def __init__(self, message: str, witness: Mapping[str, int | float | str]) -> None:
         super().__init__(message)
         self.witness = dict(witness)
+
+
+class OutOfTime(Exception):
+    """The clock stopped the work. A faster machine might have finished it."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"the clock stopped the work after {seconds:g} s")
+
+
+class WorkerDied(Exception):
+    """The process that did the work crashed, or ran out of memory."""

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from checks.execution.context import Context
+from checks.execution.settings import Budget
 from checks.methods.margin import mean_within
 from checks.methods.mean import mean_at_most
 from checks.methods.ordering import increasing
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
-from checks.model.settings import Budget
 from checks.model.sources import cao
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.untyped import UntypedCorrection as Correction

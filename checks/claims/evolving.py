@@ -8,13 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from checks.execution.context import Context
+from checks.execution.settings import Budget
 from checks.experiments.evolution import STEP, STEPS, TOP, Runs, both_trainers, halving_times, relu_runs
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_interval
 from checks.methods.ordering import each_below
 from checks.model.evidence import Evidence
 from checks.model.figure import Figure, Heatmap, Plot, Series
-from checks.model.settings import Budget
 from checks.model.sources import THESIS, cao
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict

@@ -8,11 +8,11 @@ import numpy as np
 
 from checks.claims.evolving import LEVEL, SETTINGS, TARGET, Orders, final_runs, mean_series
 from checks.execution.context import Context
+from checks.execution.settings import Budget
 from checks.experiments.evolution import STEP, STEPS, TOP, tanh_strengths
 from checks.methods.ordering import each_below
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
-from checks.model.settings import Budget
 from checks.model.sources import THESIS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.untyped import UntypedCorrection as Correction

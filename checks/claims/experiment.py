@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from checks.execution.context import Context
+from checks.execution.settings import Budget
 from checks.experiments.projection_curves import (
     NONUNIFORM,
     SOURCE_SIZE,
@@ -18,7 +19,6 @@ from checks.experiments.projection_curves import (
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.ordering import each_below
 from checks.model.evidence import Evidence
-from checks.model.settings import Budget
 from checks.model.sources import cao
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.untyped import UntypedCorrection as Correction

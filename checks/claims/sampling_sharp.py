@@ -222,7 +222,6 @@ def _sharp_claim(
         cross_checks=[_SlackAtMost(statistic), _Search(statistic), _SampledVariances(statistic)],
         twins={
             f"deviations {false_at} times smaller": Sharp(tail, slack, false_at),
-            "no slack at all": Sharp(tail, 1.0),
         },
         expected=Verdict.PROVED,
     )

@@ -8,9 +8,9 @@ from fractions import Fraction
 
 from checks.claims.sampling_rates import joined_slopes, sampled_errors
 from checks.execution.context import Context
+from checks.execution.settings import Budget
 from checks.methods.rate import rate_within
 from checks.model.evidence import Evidence
-from checks.model.settings import Budget
 from checks.model.sources import OURS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict

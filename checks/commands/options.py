@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from checks.model.settings import Budget, Settings
+from checks.execution.settings import Budget, Settings
 from checks.output.documents import require_writable
 from checks.output.formats import Format
 from theory.errors import InputError

@@ -18,8 +18,8 @@ def command(
     claims: ClaimFile = None,
 ) -> None:
     """Show a claim's statement, its source and its derivation, step by step."""
-    from checks.methods.proof import derivations
     from checks.run.catalogue import find_claims
+    from checks.run.examination import derivations
 
     claim, *others = find_claims([id], claims)
     if others:

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from checks.commands.options import ClaimFile, OutputOptions, Patterns, RunOptions, option
-from checks.model.results import Verification
 from checks.output.documents import emit, write
 from checks.output.formats import Format
+from checks.output.results import Verification
 from checks.output.summary import as_tables, as_text
 
 

@@ -9,11 +9,10 @@ import numpy as np
 
 from checks.execution.fingerprint import fingerprint
 from checks.execution.progress import tracked
+from checks.execution.store import Store
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from checks.execution.store import Store
 
 _WINDOW = 1024  # batches looked up, and handed to workers, at a time
 _MEMORY_BYTES = 2**29
@@ -51,7 +50,7 @@ def compute_here(batches: Sequence[Batch]) -> Iterator[np.ndarray]:
 class BatchRunner:
     """Gives batches' results in order: from memory, from the store, or by computing them."""
 
-    def __init__(self, compute: Compute = compute_here, store: "Store | None" = None) -> None:
+    def __init__(self, compute: Compute = compute_here, store: Store | None = None) -> None:
         self._compute = compute
         self._store = store
         self._memory: OrderedDict[str, np.ndarray] = OrderedDict()

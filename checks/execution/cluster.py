@@ -12,7 +12,7 @@ import numpy as np
 
 from checks.execution.batches import Batch, Compute, compute_here
 from checks.execution.fingerprint import code_digest
-from checks.model.settings import Settings
+from checks.execution.settings import Settings
 from theory.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from checks.execution.batches import Batch, BatchRunner, Sampler
-from checks.model.settings import Budget, Settings
+from checks.execution.settings import Budget, Settings
 
 if TYPE_CHECKING:
     from numerics.runtime.streams import Stream

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from checks.output.documents import versions
+from checks.execution.versions import versions
 
 _PACKAGES = ("theory", "numerics", "checks")
 
@@ -31,7 +31,7 @@ def fingerprint(value: Any) -> str | None:
 @cache
 def code_digest() -> str:
     digest = hashlib.sha256(json.dumps(versions()).encode())
-    root = Path(__file__).parent.parent
+    root = Path(__file__).parents[2]
     for path in sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()

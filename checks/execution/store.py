@@ -5,14 +5,10 @@ import io
 import logging
 import os
 import uuid
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from checks.execution.fingerprint import fingerprint
-from checks.model.results import ClaimResult
-from checks.output.saved import claim_from_json, claim_to_json
 from theory.errors import InputError
 
 _log = logging.getLogger("checks")
@@ -26,25 +22,15 @@ class Store:
         self._folder = folder
 
     def load_batch(self, key: str) -> np.ndarray | None:
-        content = self._read(f"{key}.batch")
+        content = self.read(f"{key}.batch")
         return None if content is None else np.load(io.BytesIO(content), allow_pickle=False)
 
     def save_batch(self, key: str, values: np.ndarray) -> None:
         buffer = io.BytesIO()
         np.save(buffer, values, allow_pickle=False)
-        self._write(f"{key}.batch", buffer.getvalue())
+        self.write(f"{key}.batch", buffer.getvalue())
 
-    def claim(self, identity: tuple[str, ...], judge: Callable[[], ClaimResult]) -> ClaimResult:
-        """The stored result of a built-in claim, or a fresh one. A crash is never kept."""
-        name = f"{fingerprint(identity)}.claim"
-        if (content := self._read(name)) is not None:
-            return claim_from_json(content)
-        result = judge()
-        if result.status == "ran":
-            self._write(name, claim_to_json(result))
-        return result
-
-    def _read(self, name: str) -> bytes | None:
+    def read(self, name: str) -> bytes | None:
         path = self._folder / name
         try:
             checksum, _, content = path.read_bytes().partition(b"\n")
@@ -55,7 +41,7 @@ class Store:
             return None
         return content
 
-    def _write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes) -> None:
         # Runs that share the store write the same result under a key, so any rename may come last.
         draft = self._folder / f"{uuid.uuid4().hex}.part"
         try:

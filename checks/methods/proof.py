@@ -9,13 +9,11 @@ import sympy
 from sympy.core.relational import Relational
 
 from checks.execution.context import Context
-from checks.model.claim import Claim
 from checks.model.evidence import Evidence, PrintedStep
 from checks.model.untyped import UntypedMethod as Method
 from checks.model.verdict import Verdict
 from theory.errors import Disproved, Unproved
 from theory.proofs.derivation import Derivation, Step
-from theory.statements.kinds import Statement
 from theory.symbols import eps
 
 S = TypeVar("S")
@@ -32,6 +30,7 @@ class Proof(Generic[S]):
 
     derive: Callable[[Derivation, S], str]
     grade: Verdict = Verdict.PROVED
+    symbolic = True  # so it runs in a worker
 
     def __call__(self, statement: S, context: Context) -> Evidence:
         derivation = Derivation()
@@ -58,12 +57,6 @@ def symbolic(method: Method[S]) -> Method[S]:
     """Mark a method other than a ``Proof`` as one that derives, and needs no torch."""
     vars(method)["symbolic"] = True
     return method
-
-
-def derivations(claim: Claim, statement: Statement) -> list[Evidence]:
-    """The evidence of a claim's symbolic methods alone."""
-    methods = [each for each in claim.methods if isinstance(each, Proof) or hasattr(each, "symbolic")]
-    return [test(part, Context(claim.id, 0.0)) for test, part in claim.pairs(methods, claim.parts(statement))]
 
 
 @lru_cache(maxsize=4096)  # twins repeat most of a claim's steps

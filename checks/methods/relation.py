@@ -17,13 +17,14 @@ from checks.execution.smallest import smallest
 from checks.methods.proof import Proof, symbolic
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
+from theory.errors import OutOfTime
 from theory.proofs.derivation import Derivation, Step
-from theory.proofs.patience import within
 from theory.relations.domains import Domain, Point, describe
 from theory.relations.points import count, edge_points, turning_points
 from theory.relations.prover import MOST_LISTED, Prover
 from theory.relations.statements import Relation
 from theory.relations.values import ball_at, told_apart
+from theory.worker import in_worker, is_worker
 
 T = TypeVar("T")
 
@@ -38,10 +39,18 @@ def relation_holds(relation: Relation, context: Context) -> Evidence:
 
     def attempt(work: Callable[[], T]) -> T | None:
         # SymPy gives up in many ways. None of them says anything about the statement.
-        with suppress(
-            ArithmeticError, BasePolynomialError, NotImplementedError, RecursionError, TypeError, ValueError
+        with (
+            suppress(
+                ArithmeticError,
+                BasePolynomialError,
+                NotImplementedError,
+                RecursionError,
+                TypeError,
+                ValueError,
+            ),
+            suppress(OutOfTime),
         ):
-            return within(seconds, work)
+            return in_worker(work, seconds=seconds) if is_worker() else work()
         return None
 
     edges = list(edge_points(relation.box, _EDGES))

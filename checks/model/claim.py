@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 from checks.execution.context import Context
+from checks.execution.settings import Budget
 from checks.model.evidence import Evidence
-from checks.model.settings import Budget
 from checks.model.verdict import Verdict
 from theory.statements.kinds import Part, Statement, parts_of
 from theory.statements.variants import Change
@@ -25,6 +26,10 @@ class _Taking:
     kind: type[Part]
     when: Callable[[Any], bool] | None
     test: Callable[[Any, Context], Evidence]
+
+    @cached_property
+    def symbolic(self) -> bool:
+        return getattr(self.test, "symbolic", False)
 
     def takes(self, part: Part) -> bool:
         return isinstance(part, self.kind) and (self.when is None or self.when(part))
@@ -61,7 +66,8 @@ class Claim:
 
     Every part of it goes to each of ``methods`` that takes it, and the weakest verdict counts.
     ``cross_checks`` are independent witnesses, which can only refute. ``self_checks`` compare our own
-    computations with each other, once: if one is refuted, the claim is an error.
+    computations with each other, once: if one is refuted, the claim is an error. ``proof`` is an attempt on
+    the whole statement, which can raise a pass to proved. It, and a ``symbolic`` method, run in a worker.
 
     A twin is a false variant of what should hold, which is the correction if there is one: a statement, a
     false part alone, or a ``Change``. ``level`` is for training experiments, which cannot afford a share of
@@ -75,6 +81,7 @@ class Claim:
     methods: Sequence[Method]
     twins: Mapping[str, Statement | Change] | Callable[[Any, Context], Mapping[str, Statement]]
     cross_checks: Sequence[Method] = ()
+    proof: Callable[[Any, Context], Evidence] | None = None
     self_checks: Sequence[Callable[[Context], Evidence]] = ()
     assumptions: Sequence[str] = ()
     notes: Sequence[str] = ()

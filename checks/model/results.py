@@ -26,7 +26,7 @@ class CorrectionResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClaimResult:
+class ClaimRecord:
     """``verdict`` is None unless the claim ran."""
 
     id: str
@@ -57,15 +57,10 @@ class ClaimResult:
             return 0
         return 3 if self.verdict is Verdict.INCONCLUSIVE else 1
 
-    def _repr_html_(self) -> str:
-        from checks.output.html import notebook_claim
-
-        return notebook_claim(self)
-
 
 @dataclass(frozen=True, kw_only=True)
-class Verification:
-    claims: Sequence[ClaimResult]
+class RunRecord:
+    claims: Sequence[ClaimRecord]
     seed: int
     device: str
     budget: str
@@ -77,16 +72,3 @@ class Verification:
     def exit_status(self) -> int:
         statuses = {claim.exit_status for claim in self.claims}
         return next((status for status in (1, 3) if status in statuses), 0)
-
-    def __getitem__(self, claim_id: str) -> ClaimResult:
-        return {claim.id: claim for claim in self.claims}[claim_id]
-
-    def __str__(self) -> str:
-        from checks.output.summary import as_text
-
-        return as_text(self)
-
-    def _repr_html_(self) -> str:
-        from checks.output.html import notebook_verification
-
-        return notebook_verification(self)

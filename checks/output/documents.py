@@ -3,23 +3,17 @@
 import json
 import math
 import os
-import platform
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from checks.execution.versions import versions
 from checks.output.formats import Format, Table, render
 from theory.errors import InputError
 
 FORMAT = 1
-_PACKAGES = ("ntk-checks", "sympy", "mpmath", "python-flint", "numpy", "scipy", "torch", "hypothesis")
-
-
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
 
 
 def document(command: str, body: Mapping[str, Any], *, seed: int = 0, device: str = "cpu") -> dict[str, Any]:

@@ -7,18 +7,18 @@ from pathlib import Path
 import jinja2
 
 from checks.model.figure import Figure
-from checks.model.results import ClaimResult, Verification
+from checks.model.results import ClaimRecord, RunRecord
 from checks.output import summary
 from checks.output.mathml import typeset
 
 
-def write_report(verification: Verification, path: str | Path) -> None:
+def write_report(verification: RunRecord, path: str | Path) -> None:
     """Write a page that needs no network, with every claim's derivation, evidence and figures."""
     page = _templates().get_template("report.html").render(run=verification)
     Path(path).write_text(page, encoding="utf-8")
 
 
-def notebook_verification(verification: Verification) -> str:
+def notebook_verification(verification: RunRecord) -> str:
     return (
         _templates()
         .get_template("notebook.html")
@@ -26,7 +26,7 @@ def notebook_verification(verification: Verification) -> str:
     )
 
 
-def notebook_claim(claim: ClaimResult) -> str:
+def notebook_claim(claim: ClaimRecord) -> str:
     return _templates().get_template("notebook.html").render(run=None, claims=[claim])
 
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
-from checks.model.results import ClaimResult, Verification
 from checks.output.documents import FORMAT, document, plain
+from checks.output.results import ClaimResult, Verification
 from theory.errors import InputError
 
 T = TypeVar("T")

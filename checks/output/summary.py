@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from checks.model.figure import Figure
-from checks.model.results import ClaimResult, Verification
+from checks.model.results import ClaimRecord, RunRecord
 from checks.model.verdict import Verdict
 from checks.output.formats import Format, Table, one_line, render
 
 
-def outcome(claim: ClaimResult) -> str:
+def outcome(claim: ClaimRecord) -> str:
     return claim.verdict or {"skipped": "not run", "error": "error"}[claim.status]
 
 
-def headline(claim: ClaimResult) -> str:
+def headline(claim: ClaimRecord) -> str:
     """The figure that matters."""
     text = claim.summary
     if claim.slack is not None and claim.verdict is not Verdict.REFUTED and "slack" not in text:
@@ -26,21 +26,21 @@ def headline(claim: ClaimResult) -> str:
     return text
 
 
-def figures(claim: ClaimResult) -> list[Figure]:
+def figures(claim: ClaimRecord) -> list[Figure]:
     """A correction's figures are left out where the claim has its own: they show the same data."""
     own = [figure for evidence in claim.evidence for figure in evidence.figures]
     support = claim.correction.evidence if claim.correction else ()
     return own or [figure for evidence in support for figure in evidence.figures]
 
 
-def tally(verification: Verification) -> str:
+def tally(verification: RunRecord) -> str:
     counts = Counter(outcome(claim) for claim in verification.claims)
     verdicts = ", ".join(f"{counts[name]} {name}" for name in (*Verdict, "error", "not run") if counts[name])
     twins = [twin.rejected for claim in verification.claims for twin in claim.twins]
     return verdicts + (f"; {sum(twins)} of {len(twins)} false twins rejected" if twins else "")
 
 
-def conditions(verification: Verification) -> str:
+def conditions(verification: RunRecord) -> str:
     return (
         f"Budget {verification.budget}, seed {verification.seed}, alpha {verification.alpha:g}, "
         f"on {verification.device}."
@@ -63,7 +63,7 @@ def describe(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def explanation(claim: ClaimResult) -> Iterator[tuple[str, str]]:
+def explanation(claim: ClaimRecord) -> Iterator[tuple[str, str]]:
     yield "stated", claim.statement
     if claim.expected is not None:
         yield "source", claim.source
@@ -83,12 +83,12 @@ def explanation(claim: ClaimResult) -> Iterator[tuple[str, str]]:
     yield "replay", claim.replay
 
 
-def explained(verification: Verification) -> list[ClaimResult]:
+def explained(verification: RunRecord) -> list[ClaimRecord]:
     claims = verification.claims
     return [c for c in claims if c.exit_status or c.verdict is Verdict.REFUTED or len(claims) == 1]
 
 
-def as_tables(verification: Verification) -> list[Table]:
+def as_tables(verification: RunRecord) -> list[Table]:
     rows = [(claim.id, outcome(claim), headline(claim)) for claim in verification.claims]
     overview = Table(
         "", ("claim", "verdict", "evidence"), rows, [f"{tally(verification)}.", conditions(verification)]
@@ -102,7 +102,7 @@ def as_tables(verification: Verification) -> list[Table]:
     return [overview, *details]
 
 
-def as_text(verification: Verification) -> str:
+def as_text(verification: RunRecord) -> str:
     blocks = [render(as_tables(verification)[:1], Format.TEXT)]
     blocks += [labelled(f"{c.id}: {outcome(c)}", list(explanation(c))) for c in explained(verification)]
     return "\n".join(blocks)

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 import sympy
 from sympy import Expr
@@ -12,40 +11,14 @@ from checks.execution.context import Context
 from checks.methods.constant import BestConstant
 from checks.methods.proof import Proof
 from checks.methods.tail import Tail
-from checks.model.evidence import Evidence
-from checks.model.settings import Settings
 from checks.model.untyped import UntypedClaim as Claim
-from checks.model.verdict import Verdict
 from checks.tails.curves import Bound, Formula, require_known
 from checks.tails.exceedances import LARGEST, SMALLEST
 from checks.tails.ranges import Case, Range
-from checks.tails.statistics import Statistic, named_statistic
+from checks.tails.statistics import Family, Statistic, named_statistic
 from theory import symbols
 from theory.errors import InputError, Unproved
 from theory.proofs.derivation import Derivation
-
-if TYPE_CHECKING:
-    from checks.model.results import Verification
-
-_PROOF_SECONDS = 30
-
-
-def check_bound(
-    statistic: Statistic | str,
-    *,
-    tail: Formula | str | None = None,
-    error: Formula | str | None = None,
-    ranges: Mapping[str, Range] | None = None,
-    eps: tuple[float, float] | float | None = None,
-    delta: tuple[float, float] | float | None = None,
-    trials: int | None = None,
-    settings: Settings | None = None,
-) -> "Verification":
-    """Test one bound, described as for ``bound_claim``."""
-    from checks.run.runner import verify
-
-    claim = bound_claim(statistic, tail=tail, error=error, ranges=ranges, eps=eps, delta=delta, trials=trials)
-    return verify(claims=[claim], settings=settings)
 
 
 def bound_claim(
@@ -80,6 +53,7 @@ def bound_claim(
     if unknown_constant := "C" in (used or ()):
         meanings["C"] = "a constant to be found"
     where = f", {statistic.setting}" if statistic.setting else ""
+    provable = used is not None and not unknown_constant
     text, latex = _statement(statistic, bound)
     return Claim(
         id=id or f"bound.{statistic.name}",
@@ -88,7 +62,8 @@ def bound_claim(
         latex=latex,
         source=source,
         statement=bound,
-        methods=[BestConstant(method) if unknown_constant else _SampledThenProved(method)],
+        methods=[BestConstant(method) if unknown_constant else method],
+        proof=Proof(partial(_derive, statistic.family)) if statistic.family and provable else None,
         twins=BestConstant(method).twins if unknown_constant else method.tightened,
         notes=[
             f"{statistic.name} is {statistic.meaning}{where}.",
@@ -158,41 +133,11 @@ def _where(name: str, low: float, high: float) -> str:
     return f", at {name} = {low:g}" if low == high else f", for {name} from {low:g} to {high:g}"
 
 
-@dataclass(frozen=True)
-class _SampledThenProved:
-    """A bound that passes its trials is proved as well, if it is nowhere below one that is."""
+def _derive(family: Family, derivation: Derivation, bound: Bound) -> str:
+    from theory.concentration.tail_bounds import prove_tail
 
-    tail: Tail
-
-    def __call__(self, bound: Bound, context: Context) -> Evidence:
-        from theory.proofs.patience import within
-
-        sampled = self.tail(bound, context)
-        family = self.tail.statistic.family
-        provable = family is not None and isinstance(bound.formula, Expr) and bound.tightened == 1
-        if sampled.verdict is not Verdict.CONSISTENT or not provable:
-            return sampled
-        proof = within(_PROOF_SECONDS, lambda: Proof(self._derive)(bound, context))
-        if proof is None or proof.verdict is not Verdict.PROVED:
-            remark = "Not proved: it could not be shown to lie above a proved bound for all parameters."
-            return replace(sampled, remarks=[*sampled.remarks, remark])
-        return replace(
-            sampled,
-            method="proof and tail",
-            verdict=Verdict.PROVED,
-            summary=proof.summary,
-            steps=proof.steps,
-            lemmas=proof.lemmas,
-            remarks=[f"Also sampled: {sampled.summary}.", *sampled.remarks],
-        )
-
-    def _derive(self, derivation: Derivation, bound: Bound) -> str:
-        from theory.concentration.tail_bounds import prove_tail
-
-        family = self.tail.statistic.family
-        assert family is not None
-        tail = bound.formula if bound.form == "tail" else _tail_of_error(derivation, bound.formula)
-        return prove_tail(derivation, family.name, tail, circle=family.dim == 1)
+    tail = bound.formula if bound.form == "tail" else _tail_of_error(derivation, bound.formula)
+    return prove_tail(derivation, family.name, tail, circle=family.dim == 1)
 
 
 def _tail_of_error(derivation: Derivation, error: Expr) -> Expr:

@@ -19,7 +19,6 @@ from theory.errors import InputError, Unproved
 from theory.exact.general_term import Branch
 from theory.kernels.kernel import Kernel, named_kernel
 from theory.proofs.derivation import Derivation
-from theory.proofs.patience import within
 from theory.proofs.sympy_terms import read_formula
 from theory.relations.conditions import requirement
 from theory.relations.domains import Domain, describe, read_domain
@@ -37,7 +36,6 @@ _TYPESET = {
     "Θ": r"= \Theta\left({}\right)",
     "~": r"\sim {}",
 }
-_DECAY_SECONDS = 60
 _MOST_FIXED_DEGREES = 50
 
 
@@ -194,10 +192,7 @@ def _whole_numbers(key: str, given: str | int, least: int, most: int) -> Domain:
 def _prove_decay(derivation: Derivation, statement: decay.Decay) -> str:
     if statement.kernel is None:
         raise Unproved("this kernel has no closed form, and no table can settle a limit")
-    summary = within(_DECAY_SECONDS, lambda: decay.prove_decay(derivation, statement))
-    if summary is None:
-        raise Unproved(f"no leading term was derived in {_DECAY_SECONDS} s")
-    return summary
+    return decay.prove_decay(derivation, statement)
 
 
 _DECAY = Proof(_prove_decay)

@@ -12,20 +12,20 @@ from checks.methods.proof import Proof, symbolic
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from checks.own.table import DIGITS, Entry, convention, tabulate
-from theory.errors import Disproved, Unproved
+from theory.errors import Disproved, OutOfTime, Unproved
 from theory.exact.closed_forms import closed_form
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.kernels.kernel import Kernel
 from theory.proofs.decide import is_positive
 from theory.proofs.derivation import Derivation
 from theory.proofs.lemmas import REFLECTION
-from theory.proofs.patience import within
 from theory.relations.conditions import Condition, Requirement
 from theory.relations.domains import Domain, describe
 from theory.relations.prover import Prover
 from theory.relations.values import told_apart
 from theory.spectra.spectrum import MOST_DEGREE
 from theory.symbols import d, j, k
+from theory.worker import in_worker
 
 _MOST_DIMS = 12
 
@@ -77,9 +77,10 @@ def eigenvalues_hold(statement: StatedEigenvalues, context: Context) -> Evidence
     if wrong is not None:
         return _refutation(statement, wrong, entries)
     if statement.digits is None and statement.kernel.expression is not None:
-        proof = within(context.pick(quick=60, full=300), lambda: Proof(_derive)(statement, context))
-        if proof is not None and proof.verdict is Verdict.PROVED:
-            return proof
+        with suppress(OutOfTime):
+            proof = in_worker(Proof(_derive), statement, context, seconds=context.pick(quick=60, full=300))
+            if proof.verdict is Verdict.PROVED:
+                return proof
 
     digits = statement.digits or DIGITS
     doubtful = next((entry for entry in entries if not entry.agrees(digits)), None)

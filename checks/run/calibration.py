@@ -13,6 +13,7 @@ from sympy import exp
 
 from checks.execution.context import Context
 from checks.execution.progress import tracked
+from checks.execution.settings import Budget, Settings
 from checks.methods.constant import BestConstant
 from checks.methods.margin import mean_within
 from checks.methods.mean import mean_at_most, mean_equals
@@ -20,7 +21,6 @@ from checks.methods.ordering import increasing
 from checks.methods.rate import rate_within
 from checks.methods.tail import Tail
 from checks.model.evidence import Evidence
-from checks.model.settings import Budget, Settings
 from checks.model.verdict import Verdict
 from checks.output.summary import outcome
 from checks.run.runner import BUILTIN_SHARES, verify

@@ -8,15 +8,23 @@ from pathlib import Path
 from checks.execution.batches import BatchRunner
 from checks.execution.cluster import cluster
 from checks.execution.context import Context
-from checks.execution.progress import tracked
+from checks.execution.fingerprint import fingerprint
+from checks.execution.progress import counted
+from checks.execution.settings import Budget, Settings
 from checks.execution.store import Store
+from checks.execution.versions import versions
 from checks.model.claim import Claim
-from checks.model.results import ClaimResult, Verification
-from checks.model.settings import Settings
-from checks.output.documents import versions
+from checks.model.verdict import Verdict
+from checks.output.formats import one_line
+from checks.output.results import ClaimResult, Verification
+from checks.output.saved import claim_from_json, claim_to_json
+from checks.output.summary import headline, outcome
 from checks.run.catalogue import builtin_claims, select
-from checks.run.judge import judge
+from checks.run.examination import is_symbolic
+from checks.run.judge import skipped
+from checks.run.schedule import Task, run_tasks
 from theory.errors import InputError
+from theory.worker import prepare
 
 # Built-in claims share alpha as if there were this many, so that selecting or adding one changes no other.
 BUILTIN_SHARES = 100
@@ -53,6 +61,8 @@ def run_claims(claims: Sequence[Claim], settings: Settings, *, replay: str) -> V
 def _run(
     claims: Sequence[Claim], settings: Settings, shares: int, command: Callable[[str], str] | None
 ) -> Verification:
+    if claims and (claims[0].proof or any(map(is_symbolic, claims[0].methods))):
+        prepare("checks.methods.proof")  # while this process imports torch
     from numerics.runtime.devices import resolve_device
 
     if not claims:
@@ -63,23 +73,40 @@ def _run(
     device = resolve_device(settings.device).type
     store = None if settings.store is None else Store(Path(settings.store))
 
-    with cluster(settings) as compute:
+    def replay(claim: Claim) -> str:
+        if command is None:
+            return f"checks.verify({claim.id!r}, claims=…, settings=checks.{settings.as_python()})"
+        return shlex.join([*shlex.split(command(shlex.quote(claim.id))), *settings.arguments()])
+
+    # Only a built-in claim is fixed by its command and the code.
+    kept = [claim for claim in claims if store and command and claim.expected is not None]
+    entries = {claim.id: f"{fingerprint((replay(claim), device))}.claim" for claim in kept}
+    results: dict[str, ClaimResult] = {}
+    for claim in claims:
+        if claim.budget == Budget.FULL and settings.budget != Budget.FULL:
+            results[claim.id] = skipped(claim, replay(claim))
+        elif store and claim.id in entries and (content := store.read(entries[claim.id])):
+            results[claim.id] = claim_from_json(content)
+    open_claims = [claim for claim in claims if claim.id not in results]
+    width = max(len(claim.id) for claim in claims)
+
+    with cluster(settings) as compute, counted("claims", len(open_claims)) as announce:
+
+        def finished(result: ClaimResult) -> None:
+            # An error or an inconclusive result may be the machine's doing, so neither is kept.
+            if store and result.id in entries and result.verdict not in (None, Verdict.INCONCLUSIVE):
+                store.write(entries[result.id], claim_to_json(result))
+            announce(one_line(f"{result.id:{width}}  {outcome(result):12}  {headline(result)}"))
+
         runner = BatchRunner(compute, store)
-
-        def result(claim: Claim) -> ClaimResult:
-            if command is None:
-                replay = f"checks.verify({claim.id!r}, claims=…, settings=checks.{settings.as_python()})"
-            else:
-                replay = shlex.join([*shlex.split(command(shlex.quote(claim.id))), *settings.arguments()])
-            context = Context(claim.id, settings.alpha / shares, settings, runner)
-            if store is None or claim.expected is None or command is None:
-                return judge(claim, context, replay)
-            return store.claim((replay, device), lambda: judge(claim, context, replay))
-
-        results = [result(claim) for claim in tracked(claims, "claims", len(claims))]
+        tasks = [
+            Task(claim, Context(claim.id, settings.alpha / shares, settings, runner), replay(claim))
+            for claim in open_claims
+        ]
+        results |= {result.id: result for result in run_tasks(tasks, finished)}
 
     return Verification(
-        claims=results,
+        claims=[results[claim.id] for claim in claims],
         seed=settings.seed,
         device=device,
         budget=str(settings.budget),

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from checks.own.assertions import assert_holds
 from checks.own.claim_files import load_claims
 from checks.own.claims import relation_claim
+from checks.run.assertions import assert_holds
 from theory.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -2,9 +2,9 @@ from dataclasses import FrozenInstanceError, replace
 
 import pytest
 
+from checks.execution.settings import Settings
 from checks.model.claim import Claim, Correction, taking
 from checks.model.evidence import Evidence
-from checks.model.settings import Settings
 from checks.model.verdict import Verdict
 from checks.run.runner import verify
 from theory.statements.kinds import AllOf, Order, Relation, all_of, relation

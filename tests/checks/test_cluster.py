@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from checks.execution.batches import BatchRunner
 from checks.execution.cluster import cluster
 from checks.execution.context import Context
-from checks.model.settings import Settings
+from checks.execution.settings import Settings
 from numerics.circle.blocks import frozen_blocks
 from theory.errors import InputError
 

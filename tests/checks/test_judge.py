@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
+from checks.execution.settings import Budget, Settings
 from checks.model.evidence import Evidence
-from checks.model.settings import Budget, Settings
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict

@@ -5,7 +5,7 @@ from sympy import Rational
 
 from checks.execution.context import Context
 from checks.own.claims import decay_claim, eigenvalue_claim, relation_claim
-from checks.run.judge import judge
+from checks.run.schedule import Task, run_tasks
 from theory.kernels.kernel import formula_kernel
 
 EVEN, REAL = "even in [2, inf)", {"x": "real"}
@@ -13,7 +13,7 @@ CIRCLE = "(k^2+3)/(pi^2 (k^2-1)^2)"
 
 
 def result(claim):
-    return judge(claim, Context(claim.id, 1e-9), "")
+    return run_tasks([Task(claim, Context(claim.id, 1e-9), "")], lambda _: None)[0]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import pytest
 
 from checks.execution.batches import BatchRunner, compute_here
 from checks.execution.context import Context
+from checks.execution.fingerprint import code_digest
+from checks.execution.settings import Settings
 from checks.execution.store import Store
-from checks.model.settings import Settings
 from numerics.circle.blocks import frozen_blocks
 
 
@@ -98,3 +99,10 @@ def test_two_runs_share_a_store(tmp_path, caplog):
     assert np.array_equal(first, second)
     assert len(list(tmp_path.iterdir())) == 6
     assert not caplog.text
+
+
+def test_the_digest_covers_the_source_of_all_three_packages(monkeypatch):
+    read = []
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read.append(path.parts[-3:-1]) or b"")
+    code_digest.__wrapped__()
+    assert {("theory", "kernels"), ("numerics", "runtime"), ("checks", "run")} <= set(read)

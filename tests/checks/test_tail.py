@@ -14,10 +14,10 @@ from scipy import stats
 
 from checks import strategies
 from checks.execution.context import Context
+from checks.execution.settings import Settings
 from checks.methods.tail import Tail
-from checks.model.settings import Settings
 from checks.model.verdict import Verdict
-from checks.own.bounds import check_bound
+from checks.run.bounds import check_bound
 from checks.tails.binomial import detectable, lower_limit, p_value, upper_limit
 from checks.tails.curves import Bound
 from checks.tails.custom_statistics import custom_statistic

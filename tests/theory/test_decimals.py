@@ -1,5 +1,4 @@
 import decimal as standard
-import threading
 from fractions import Fraction
 
 import pytest
@@ -8,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from theory.arithmetic.balls import ends
-from theory.proofs.patience import within
 from theory.terms.decimals import Decimal, decimal
 
 
@@ -48,16 +46,3 @@ def test_edges(number, digits, expected):
     found = decimal(number, digits)
     assert (found.value, found.digits) == (expected.value, expected.digits)
     assert float(found.radius) == pytest.approx(float(expected.radius), rel=0.05, abs=0)
-
-
-def test_an_endless_attempt_is_stopped_in_any_thread():
-    def endless():
-        while True:
-            sum(range(100))
-
-    results = []
-    worker = threading.Thread(target=lambda: results.append(within(0.05, endless)), daemon=True)
-    worker.start()
-    worker.join()
-    assert results == [None]
-    assert within(60, lambda: 3) == 3

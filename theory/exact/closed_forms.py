@@ -4,13 +4,13 @@ import sympy
 from sympy import Expr
 from sympy.printing.latex import LatexPrinter
 
-from theory.errors import Unproved
+from theory.errors import OutOfTime, Unproved
 from theory.exact import circle, sphere
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.kernels.kernel import Kernel
 from theory.proofs.gammas import reduce_gammas
-from theory.proofs.patience import within
 from theory.symbols import d, k
+from theory.worker import in_worker
 
 SECONDS = 8  # when numbers would do
 GENERAL_SECONDS = 60  # when the formula itself is asked for
@@ -34,8 +34,8 @@ def closed_form(kernel: Kernel, *, dim: int | None = None, seconds: float = SECO
     if kernel.expression is None:
         return None
     try:
-        return within(seconds, lambda: _derived(kernel.expression, dim))
-    except Unproved:
+        return in_worker(_derived, kernel.expression, dim, seconds=seconds)
+    except (Unproved, OutOfTime):
         return None
 
 

@@ -1,6 +1,7 @@
 """Kernels on the sphere, as functions of the angle θ between two inputs."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,16 +12,16 @@ from sympy import Expr, Poly, acos, asin, cos, pi, sin
 from theory.arithmetic.balls import COMPLEX, REAL, in_balls
 from theory.arithmetic.hermite import HermiteSeries
 from theory.arithmetic.programs import Program, Steps
-from theory.errors import InputError
+from theory.errors import InputError, OutOfTime
 from theory.kernels.gaussian import MOST_ORDER, arc_cosine
 from theory.kernels.structure import Structure, TwoLayer, Typed
 from theory.kernels.two_layer import NAMES, derive_kernel
 from theory.proofs.derivation import Derivation
-from theory.proofs.patience import within
 from theory.proofs.sympy_terms import from_sympy, to_sympy
 from theory.proofs.trigonometric import cosine_polynomials
 from theory.symbols import t, theta
 from theory.terms.term import Name, Term
+from theory.worker import in_worker
 
 FROZEN = ("first", "last")
 
@@ -210,7 +211,8 @@ def _value_at(expression: Expr, end: Expr) -> Expr:
     """At θ = 0 or π. Where the formula reads 0/0 there, its limit."""
     value = as_written_at(expression, end)
     if value is None:
-        value = within(5, lambda: _limit(expression, end))
+        with suppress(OutOfTime):
+            value = in_worker(_limit, expression, end, seconds=5)
     if value is None or value.has(sympy.AccumBounds, sympy.Limit) or not value.evalf().is_real:
         raise InputError(f"the kernel is not real and finite at theta = {end}, t = {cos(end)}")
     return value

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from checks.execution.settings import Settings
 from checks.model.claim import Claim
-from checks.model.results import ClaimResult
-from checks.model.settings import Settings
 from checks.model.verdict import Verdict, weakest
+from checks.output.results import ClaimResult
 from checks.output.summary import explanation, labelled, outcome
 from checks.run.runner import verify
 from theory.errors import InputError
