@@ -11,19 +11,21 @@ from sympy import Expr, Symbol, exp
 from checks.execution.context import Context
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.proof import Proof
-from checks.methods.tail import Tail
+from checks.methods.tail import TailSearch
 from checks.methods.written_out import tails_as_written
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
+from checks.tails.curves import TailCurve
 from checks.tails.statistics import Family, named_statistic
 from theory import summands
 from theory.concentration import tail_bounds
 from theory.concentration.sampling import derive_compressed_mean, p
 from theory.concentration.tail_order import weaken
 from theory.proofs.derivation import Derivation
+from theory.proofs.sympy_terms import from_sympy
 from theory.summands import trace
 from theory.symbols import D, eps, kappa, n
 
@@ -42,9 +44,9 @@ lambda_p = Symbol("lambda_p", real=True)
 
 
 @cache
-def tail_search(statistic: str) -> Tail:
+def tail_search(statistic: str) -> TailSearch:
     """One for each statistic, so that its claims share their trials. It starts at the edge, n = 1."""
-    return Tail(named_statistic(statistic), {"n": [1, 4, 32, 256, 1024], "K": [0, 1, 4]})
+    return TailSearch(named_statistic(statistic), {"n": [1, 4, 32, 256, 1024], "K": [0, 1, 4]})
 
 
 def sampled_entries(stream: "Stream", trials: int, *, n: int, K: int, dim: int, kernel: "Kernel") -> "Tensor":
@@ -173,7 +175,10 @@ def _tail_claim(
         notes=notes,
         statement=tail,
         methods=[Proof(prove)],
-        cross_checks=[tail_search(statistic), tails_as_written],
+        cross_checks=[
+            lambda stated, context: tail_search(statistic)(TailCurve(from_sympy(stated)), context),
+            tails_as_written,
+        ],
         twins=twins,
         expected=Verdict.PROVED,
     )

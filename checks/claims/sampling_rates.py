@@ -10,13 +10,13 @@ from checks.execution.context import Context
 from checks.methods.mean import mean_equals
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
-from checks.methods.tail import Tail
+from checks.methods.tail import TailSearch
 from checks.methods.written_out import errors_as_defined
 from checks.model.evidence import Evidence
 from checks.model.sources import THESIS, cao
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict, weakest
-from checks.tails.curves import Bound
+from checks.tails.curves import TailCurve
 from checks.tails.ranges import Case
 from checks.tails.statistics import named_statistic
 from theory.arithmetic.multiplicity import multiplicity
@@ -141,10 +141,10 @@ class _MeasuredConstant:
         def radius(*, n: int, K: int, D: int, delta: np.ndarray, **_: float) -> np.ndarray:
             return float(constant) * multiplicity(self.dim, K) * np.sqrt(np.log(D / delta) / n)
 
-        search = Tail(
+        search = TailSearch(
             named_statistic("gram", dim=self.dim), {"n": [4, 32, 256], "K": [1, 4 if self.dim == 1 else 2]}
         )
-        found = search(Bound(radius, form="error"), context)
+        found = search(TailCurve(radius, form="error"), context)
         if found.slack is None:
             return found
         measured = float(constant) / found.slack

@@ -25,7 +25,7 @@ from checks.model.sources import OURS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.tails.binomial import lower_limit, upper_limit
-from checks.tails.curves import Bound
+from checks.tails.curves import TailCurve
 from checks.tails.evidence import SLACK_LEVEL, slack
 from checks.tails.exceedances import count_exceedances
 from checks.tails.search import Probe
@@ -118,7 +118,7 @@ class _Search:
     statistic: str
 
     def __call__(self, sharp: Sharp, context: Context) -> Evidence:
-        return tail_search(self.statistic)(for_relu_ntk(sharp.tail), context)
+        return tail_search(self.statistic)(TailCurve(for_relu_ntk(sharp.tail)), context)
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class _SlackAtMost:
     def __call__(self, sharp: Sharp, context: Context) -> Evidence:
         statistic, trials = tail_search(self.statistic).statistic, context.pick(quick=2048, full=8192)
         seen = count_exceedances(statistic, _CASE, context, trials=trials, purpose="slack")
-        allowed = Bound(for_relu_ntk(sharp.tail)).curve(statistic.values(_CASE))
+        allowed = TailCurve(for_relu_ntk(sharp.tail)).allowed(statistic.values(_CASE))
         measured = slack(Probe(_CASE, seen, allowed, context.alpha))
         if measured is None:
             return Evidence("slack", Verdict.INCONCLUSIVE, "the bound or the trials never reach 0.05")

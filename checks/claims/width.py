@@ -13,15 +13,16 @@ from checks.methods.constant import BestConstant
 from checks.methods.mean import mean_equals, mean_interval
 from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
-from checks.methods.tail import Tail
+from checks.methods.tail import TailSearch
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
-from checks.tails.curves import Bound
+from checks.tails.curves import TailCurve
 from checks.tails.statistics import named_statistic
 from theory.proofs.derivation import Derivation
+from theory.proofs.sympy_terms import from_sympy
 from theory.symbols import C, D, eps, j, k, m
 
 if TYPE_CHECKING:
@@ -120,12 +121,16 @@ class Concentration:
 
 
 TAIL = 2 * D**2 * exp(-C * m * Min(eps**2 / 32**2, eps / 32))
-_TAIL_TEST = Tail(named_statistic("block"), {"K": [1, 4]})
+_TAIL_TEST = TailSearch(named_statistic("block"), {"K": [1, 4]})
 
 
 def _tail(statement: Concentration, context: Context) -> Evidence:
-    evidence = _TAIL_TEST(Bound(TAIL, constant=statement.constant), context)
-    fit = BestConstant(_TAIL_TEST)(Bound(TAIL), context) if evidence.verdict.passes else evidence
+    evidence = _TAIL_TEST(TailCurve(from_sympy(TAIL), constant=statement.constant), context)
+    fit = (
+        BestConstant(_TAIL_TEST)(TailCurve(from_sympy(TAIL)), context)
+        if evidence.verdict.passes
+        else evidence
+    )
     if "constant" not in fit.details:
         return evidence
     best = fit.details["constant"]

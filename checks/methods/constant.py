@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from checks.execution.context import Context
-from checks.methods.tail import Tail
+from checks.methods.tail import TailSearch
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from checks.tails.binomial import ROUNDING, lower_limit, upper_limit
-from checks.tails.curves import Bound
+from checks.tails.curves import FIXED, TailCurve, curve_of
 from checks.tails.evidence import support
 from checks.tails.exceedances import Exceedances
+from checks.tails.formulas import as_printed
 from checks.tails.ranges import Case
 from theory.errors import InputError
+from theory.statements.kinds import Part, Tail
 
 CONFIDENCE = 0.95
 _LADDER = np.geomspace(1e-6, 1e6, 25)
@@ -40,12 +42,16 @@ class Fit:
 
 @dataclass(frozen=True)
 class BestConstant:
-    """Says that some C makes the bound hold. A ``Bound`` whose constant is given is tested as it stands."""
+    """Says that some C makes the bound hold. One with a number in place of C is tested as it stands."""
 
-    tail: Tail
+    tail: TailSearch
 
-    def __call__(self, bound: Bound, context: Context) -> Evidence:
-        if bound.constant is not None:
+    def takes(self, part: Part) -> bool:
+        return isinstance(part, Tail)
+
+    def __call__(self, statement: Tail | TailCurve, context: Context) -> Evidence:
+        bound = curve_of(statement)
+        if bound.constant is not None or (isinstance(statement, Tail) and "C" not in statement.formula.names):
             return self.tail(bound, context)
         cases = self.tail.cases(context)
         fit = self._fit(bound, cases, context)
@@ -77,23 +83,23 @@ class BestConstant:
             remarks=[meaning, *found.remarks],
         )
 
-    def twins(self, bound: Bound, context: Context) -> dict[str, Bound]:
+    def twins(self, statement: Tail, context: Context) -> dict[str, Tail]:
         """The constant, moved past its best value by the least power of two that is clearly too much."""
         cases = self.tail.cases(context)
-        fit = self._fit(bound, cases, context)
+        fit = self._fit(curve_of(statement), cases, context)
         if isinstance(fit, str):
             return {}
         for power in range(1, 40):
             value = float(f"{fit.excluded * (0.5 if fit.word == 'smallest' else 2) ** power:.2g}")
-            twin = replace(bound, constant=value)
+            twin = _with_constant(statement, value)
             try:
-                if any(self.tail.probe(twin, case, context).clear for case in cases):
+                if any(self.tail.probe(curve_of(twin), case, context).clear for case in cases):
                     return {f"C = {value:g}": twin}
             except InputError:  # the formula has no value for such a C
-                return self.tail.tightened(replace(bound, constant=fit.safe), context)
+                return self.tail.tightened(_with_constant(statement, fit.safe), context)
         return {}
 
-    def _drift(self, bound: Bound, cases: Sequence[Case], context: Context) -> str | None:
+    def _drift(self, bound: TailCurve, cases: Sequence[Case], context: Context) -> str | None:
         """On a finite range some C makes up for any wrong rate. That shows as a C which never settles."""
         name = self.tail.statistic.size
         sizes = sorted({case[name] for case in cases}) if name else []
@@ -112,7 +118,7 @@ class BestConstant:
             f"{name} = {sizes[-1]}; check the rate, or try larger {name}"
         )
 
-    def _fit(self, bound: Bound, cases: Sequence[Case], context: Context) -> Fit | str:
+    def _fit(self, bound: TailCurve, cases: Sequence[Case], context: Context) -> Fit | str:
         """The fit, or why there is none."""
         values = [self.tail.statistic.values(case) for case in cases]
         self.tail.statistic.experiment(cases[-1])
@@ -143,26 +149,34 @@ class BestConstant:
         return Fit(word, excluded, estimate, safe)
 
 
-def _require_a_value(bound: Bound, values: Case) -> None:
+def _with_constant(statement: Tail, value: float) -> Tail:
+    return replace(statement, formula=FIXED(statement.formula, as_printed(value)))
+
+
+def _require_a_value(bound: TailCurve, values: Case) -> None:
     """A formula may be undefined for some C, as log(C/delta) is, but not for all."""
     if not any(_holds(bound, constant, [(values, np.zeros(1))]) for constant in _LADDER):
-        replace(bound, constant=1.0).curve(values)
+        replace(bound, constant=1.0).allowed(values)
 
 
-def _holds(bound: Bound, constant: float, demands: Sequence[Demand]) -> bool:
+def _holds(bound: TailCurve, constant: float, demands: Sequence[Demand]) -> bool:
     fixed = replace(bound, constant=float(constant))
     try:
-        return all((fixed.curve(values) + ROUNDING >= wanted).all() for values, wanted in demands)
+        return all((fixed.allowed(values) + ROUNDING >= wanted).all() for values, wanted in demands)
     except InputError:
         return False
 
 
-def _edge(bound: Bound, ladder: np.ndarray, demands: Sequence[Demand]) -> float | None:
+def _edge(bound: TailCurve, ladder: np.ndarray, demands: Sequence[Demand]) -> float | None:
     """The first C along the ladder that meets the demands, to four digits."""
-    failing, holding = float(ladder[0]), float(ladder[-1])
-    if not _holds(bound, holding, demands):
-        return None
-    while abs(np.log(holding / failing)) > 1e-4:
-        between = float(np.sqrt(failing * holding))
-        failing, holding = (failing, between) if _holds(bound, between, demands) else (between, holding)
-    return holding
+    edge, last = float(ladder[0]), float(ladder[-1])
+    for demand in reversed(demands):
+        if _holds(bound, edge, [demand]):
+            continue
+        failing, edge = edge, last
+        if not _holds(bound, edge, [demand]):
+            return None
+        while abs(np.log(edge / failing)) > 1e-4:
+            between = float(np.sqrt(failing * edge))
+            failing, edge = (failing, between) if _holds(bound, between, [demand]) else (between, edge)
+    return edge

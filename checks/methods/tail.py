@@ -11,20 +11,21 @@ from checks.execution.context import Context
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from checks.tails.binomial import lower_limit, p_value, upper_limit
-from checks.tails.curves import Bound, Formula
+from checks.tails.curves import TIGHTENED, TailCurve, curve_of
 from checks.tails.evidence import support, tails_figure
 from checks.tails.exceedances import Exceedances, count_exceedances, usual_trials
 from checks.tails.ranges import Case, Range, describe, grid
 from checks.tails.search import Axes, Probe, candidate, landmarks, search
 from checks.tails.statistics import Statistic
 from theory.errors import InputError
+from theory.statements.kinds import Part, Tail
 
 MAX_TRIALS = 10**9
 
 
 @dataclass(frozen=True)
-class Tail:
-    """The statement is a ``Bound``, or just the formula of a tail.
+class TailSearch:
+    """The method for a ``Tail`` of this statistic.
 
     ``ranges`` replace the statistic's own. ``trials`` are for each case; by default each gets equal work.
     ``replay`` gives the command line, less its settings, that tests one case at one eps.
@@ -46,8 +47,11 @@ class Tail:
             known = " and ".join(self.statistic.ranges)
             raise InputError(f"{self.statistic.name} has no parameter {unknown[0]}: it has {known}")
 
-    def __call__(self, statement: Bound | Formula, context: Context) -> Evidence:
-        bound = statement if isinstance(statement, Bound) else Bound(statement)
+    def takes(self, part: Part) -> bool:
+        return isinstance(part, Tail)
+
+    def __call__(self, statement: Tail | TailCurve, context: Context) -> Evidence:
+        bound = curve_of(statement)
         if self.is_vacuous(bound, context):
             summary = "vacuous: never below 1 on this range; tighten it or try larger sizes"
             return Evidence("tail", Verdict.INCONCLUSIVE, summary, {"range": self.axes(context)})
@@ -71,15 +75,15 @@ class Tail:
         """Those that are looked at whatever the search does."""
         return landmarks(self.axes(context), _most_cases(context))
 
-    def is_vacuous(self, bound: Bound, context: Context) -> bool:
+    def is_vacuous(self, bound: TailCurve, context: Context) -> bool:
         """Samples nothing, and refuses a bound or a case that makes no sense before any work is done."""
         cases = self.cases(context)
-        curves = [bound.curve(self.statistic.values(case)) for case in cases]
+        curves = [bound.allowed(self.statistic.values(case)) for case in cases]
         self.statistic.experiment(cases[-1])
         return all(curve.min() >= 1 for curve in curves)
 
-    def probe(self, bound: Bound, case: Case, context: Context) -> Probe:
-        allowed = bound.curve(self.statistic.values(case))
+    def probe(self, bound: TailCurve, case: Case, context: Context) -> Probe:
+        allowed = bound.allowed(self.statistic.values(case))
         return Probe(case, self.exceedances(case, context, bound.extra), allowed, context.alpha)
 
     def exceedances(self, case: Case, context: Context, extra: tuple[float, ...] = ()) -> Exceedances:
@@ -95,23 +99,24 @@ class Tail:
             )
         return counted[key]
 
-    def tightened(self, statement: Bound | Formula, context: Context) -> dict[str, Bound]:
+    def tightened(self, statement: Tail, context: Context) -> dict[str, Tail]:
         """A twin for any bound: the same, tightened by the least power of two that makes it clearly false."""
-        bound = statement if isinstance(statement, Bound) else Bound(statement)
+        bound = curve_of(statement)
         if not self.is_vacuous(bound, context):
             for power in range(1, 68):  # enough to carry the largest threshold past the smallest
-                twin = replace(bound, tightened=2**power)
-                if any(self.probe(twin, case, context).clear for case in self.cases(context)):
+                twin = replace(statement, formula=TIGHTENED(statement.formula, 2**power))
+                if any(self.probe(curve_of(twin), case, context).clear for case in self.cases(context)):
                     return {f"the bound tightened {2**power:,}-fold": twin}
         return {}
 
-    def _confirm(self, bound: Bound, suspect: Probe, context: Context) -> Evidence | None:
+    def _confirm(self, bound: TailCurve, suspect: Probe, context: Context) -> Evidence | None:
         """The only test. Its case and threshold were fixed before its random numbers were drawn."""
         trials = suspect.fresh_trials
         fresh = count_exceedances(
             self.statistic, suspect.case, context, trials=trials, purpose="confirmation", extra=bound.extra
         )
         eps, allowed = float(fresh.thresholds[suspect.worst]), float(suspect.allowed[suspect.worst])
+        allowed = bound.allowed_in_balls(self.statistic.values(suspect.case), eps, allowed)
         counts = fresh.counts[[suspect.worst]]
         count = int(counts[0])
         chance = p_value(count, trials, allowed)

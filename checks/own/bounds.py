@@ -1,24 +1,30 @@
 """A user's bound as a claim."""
 
-import math
 from collections.abc import Callable, Mapping
-from functools import partial
+from typing import TypeAlias
 
+import numpy as np
 import sympy
 from sympy import Expr
 
 from checks.execution.context import Context
 from checks.methods.constant import BestConstant
-from checks.methods.proof import Proof
-from checks.methods.tail import Tail
-from checks.model.untyped import UntypedClaim as Claim
-from checks.tails.curves import Bound, Formula, require_known
-from checks.tails.exceedances import LARGEST, SMALLEST
+from checks.methods.tail import TailSearch
+from checks.methods.tail_proof import TailProof
+from checks.model.claim import Claim
+from checks.tails.curves import BlackBox, testable
+from checks.tails.formulas import ArrayFunction, as_printed, require_known
 from checks.tails.ranges import Case, Range
-from checks.tails.statistics import Family, Statistic, named_statistic
-from theory import symbols
-from theory.errors import InputError, Unproved
-from theory.proofs.derivation import Derivation
+from checks.tails.statistics import Statistic, named_statistic
+from theory.errors import InputError
+from theory.notation.formulas import read_term
+from theory.proofs.sympy_terms import from_sympy
+from theory.statements.kinds import Tail
+from theory.statements.regions import reals, where
+from theory.terms.term import Name, Term, Word
+
+# An expression's symbols are matched by name.
+Formula: TypeAlias = Expr | ArrayFunction
 
 
 def bound_claim(
@@ -33,7 +39,7 @@ def bound_claim(
     id: str | None = None,
     source: str = "yours",
     replay: Callable[[Case, float], list[str]] | None = None,
-) -> Claim[Bound]:
+) -> Claim:
     """P(statistic ≥ eps) ≤ ``tail``; or, with probability 1 − delta, statistic ≤ ``error``.
 
     A formula is text, an expression, or a function of keywords, to which eps or delta comes as an array.
@@ -44,29 +50,26 @@ def bound_claim(
     statistic = named_statistic(statistic) if isinstance(statistic, str) else statistic
     if not isinstance(statistic, Statistic):
         raise InputError("a statistic is a name, or what custom_statistic makes of a function")
-    bound = _read_bound(statistic, tail, error, _ends(eps), _ends(delta))
-    method = Tail(statistic, ranges or {}, None if trials is None else int(trials), replay)
-    method.axes(Context("", 0))  # an empty range is refused here, not when the claim runs
-    used = {str(s) for s in bound.formula.free_symbols} if isinstance(bound.formula, Expr) else None
-    meanings = {name: text for name, text in statistic.names.items() if used is None or name in used}
+    statement = _statement(statistic, tail, error, _ends(eps), _ends(delta))
+    search = TailSearch(statistic, ranges or {}, None if trials is None else int(trials), replay)
+    search.axes(Context("", 0))  # an empty range is refused here, not when the claim runs
+    used, is_function = statement.formula.names, isinstance(statement.formula.label, BlackBox)
+    meanings = {name: text for name, text in statistic.names.items() if is_function or name in used}
     meanings |= {"eps": "the size of the error"} if error is None else {"delta": "the chance of failure"}
-    if unknown_constant := "C" in (used or ()):
+    if "C" in used:
         meanings["C"] = "a constant to be found"
-    where = f", {statistic.setting}" if statistic.setting else ""
-    provable = used is not None and not unknown_constant
-    text, latex = _statement(statistic, bound)
+    family = None if is_function or "C" in used else statistic.family
+    setting = f", {statistic.setting}" if statistic.setting else ""
     return Claim(
         id=id or f"bound.{statistic.name}",
         title=f"A bound on {statistic.name}",
-        text=text,
-        latex=latex,
         source=source,
-        statement=bound,
-        methods=[BestConstant(method) if unknown_constant else method],
-        proof=Proof(partial(_derive, statistic.family)) if statistic.family and provable else None,
-        twins=BestConstant(method).twins if unknown_constant else method.tightened,
+        statement=statement,
+        methods=[BestConstant(search) if "C" in used else search],
+        proof=None if family is None else TailProof(family.name, circle=family.dim == 1),
+        twins=BestConstant(search).twins if "C" in used else search.tightened,
         notes=[
-            f"{statistic.name} is {statistic.meaning}{where}.",
+            f"{statistic.name} is {statistic.meaning}{setting}.",
             "; ".join(f"{name} is {meaning}" for name, meaning in meanings.items()) + ".",
         ],
     )
@@ -76,85 +79,45 @@ def _ends(given: tuple[float, float] | float | None) -> tuple[float, float] | No
     return (given, given) if isinstance(given, int | float) else given
 
 
-def _read_bound(
+def _statement(
     statistic: Statistic,
     tail: Formula | str | None,
     error: Formula | str | None,
     eps: tuple[float, float] | None,
     delta: tuple[float, float] | None,
-) -> Bound:
-    from theory.proofs.sympy_terms import read_formula
-
-    formula = error if tail is None else tail
-    if formula is None or (tail is not None and error is not None):
+) -> Tail:
+    given = error if tail is None else tail
+    if given is None or (tail is not None and error is not None):
         raise InputError("give the bound once: as a tail in eps, or as an error in delta")
     if tail is not None and delta is not None:
         raise InputError("a range of delta belongs to a bound given as an error, not as a tail")
-    # A user's parameter may share a name with one of our symbols, but not its domain.
-    names = {
-        name: getattr(symbols, name) if statistic.family else sympy.Symbol(name, real=True)
-        for name in statistic.names
-    }
-    names |= {"eps": symbols.eps} if error is None else {"delta": symbols.delta}
-    names |= {"C": symbols.C}
-    if isinstance(formula, str):
-        formula = read_formula(formula, names)
-    elif isinstance(formula, Expr | int | float):
-        formula = sympy.sympify(formula, strict=True)
-        require_known(map(str, formula.free_symbols), names)
-        formula = formula.xreplace({s: names[str(s)] for s in formula.free_symbols})
-    # A paper says eps > 0 or 0 < delta < 1. Such an open end becomes the nearest value that can be tested.
-    if eps is not None and eps[0] < eps[1]:
-        eps = (eps[0] or SMALLEST, LARGEST if eps[1] == math.inf else eps[1])
-    if delta is not None and delta[0] < delta[1]:
-        delta = (delta[0] or SMALLEST, 0.99 if delta[1] == 1 else delta[1])
-    return Bound(formula, "tail" if error is None else "error", eps, delta or Bound.delta)
+    formula = _term(given, [*statistic.names, "eps" if error is None else "delta", "C"])
+    curve = testable(formula, "tail" if error is None else "error", eps, delta)
+    ranges = {"delta": None if error is None else curve.delta, "eps": curve.eps}
+    domains = {name: reals(as_printed(ends[0]), as_printed(ends[1])) for name, ends in ranges.items() if ends}
+    return Tail(Word(statistic.name), formula, where(**domains), curve.form)
 
 
-def _statement(statistic: Statistic, bound: Bound) -> tuple[str, str]:
-    """The bound as it was understood, in text and LaTeX."""
-    formula, name = bound.formula, statistic.name
-    shown = str(formula) if isinstance(formula, Expr) else f"{getattr(formula, '__name__', 'a function')}(…)"
-    typeset = (
-        sympy.latex(formula, symbol_names={symbols.eps: r"\varepsilon"}) if isinstance(formula, Expr) else ""
-    )
-    if bound.form == "tail":
-        text = f"P({name} ≥ eps) ≤ {shown}"
-        latex = rf"P(\mathrm{{error}} \ge \varepsilon) \le {typeset}"
-    else:
-        text = f"with probability 1 − delta, {name} ≤ {shown}{_where('delta', *bound.delta)}"
-        latex = rf"P\left(\mathrm{{error}} \le {typeset}\right) \ge 1 - \delta"
-    if bound.eps is not None:
-        text += _where("eps", *bound.eps)
-    return text, latex if typeset else ""
+def _term(given: Formula | str, names: list[str]) -> Term:
+    if isinstance(given, str):
+        return read_term(given, names)
+    if not isinstance(given, Expr | int | float):
+        return _black_box(given, f"{getattr(given, '__name__', 'a function')}(…)", [])
+    expression = sympy.sympify(given, strict=True)
+    if expression.has(sympy.zoo, sympy.nan):
+        raise InputError(f"the bound {expression} is not a finite number")
+    symbols = sorted(expression.free_symbols, key=str)
+    require_known(map(str, symbols), names)
+    try:
+        return from_sympy(expression)
+    except InputError:  # such as Piecewise, which no term can say
+        function = sympy.lambdify(symbols, expression, ["scipy", "numpy"], dummify=True)
+
+    def by_name(**values: float) -> np.ndarray:
+        return function(*(np.asarray(values[str(symbol)], dtype=np.float64) for symbol in symbols))
+
+    return _black_box(by_name, str(expression), list(map(str, symbols)))
 
 
-def _where(name: str, low: float, high: float) -> str:
-    return f", at {name} = {low:g}" if low == high else f", for {name} from {low:g} to {high:g}"
-
-
-def _derive(family: Family, derivation: Derivation, bound: Bound) -> str:
-    from theory.concentration.tail_bounds import prove_tail
-
-    tail = bound.formula if bound.form == "tail" else _tail_of_error(derivation, bound.formula)
-    return prove_tail(derivation, family.name, tail, circle=family.dim == 1)
-
-
-def _tail_of_error(derivation: Derivation, error: Expr) -> Expr:
-    """A tail that equals delta at the error. If that tail holds, so does the error."""
-    from sympy.solvers.solveset import invert_real
-
-    if not error.has(symbols.delta):
-        raise Unproved("the error does not depend on delta")
-    rest, solutions = invert_real(error, symbols.eps, symbols.delta)
-    tails = [tail for found in solutions.atoms(sympy.FiniteSet) for tail in found]
-    if rest != symbols.delta or len(tails) != 1:
-        raise Unproved("the error cannot be solved for delta")
-    # Every delta in (0, 1) is exp(−u) for a positive u, which lets SymPy see the signs of logarithms.
-    small = sympy.exp(-sympy.Symbol("u", positive=True))
-    value = error.xreplace({symbols.delta: small}).replace(
-        sympy.log, lambda x: sympy.expand_log(sympy.log(x))
-    )
-    derivation.positive("the error is positive when delta = exp(−u)", value)
-    derivation.equal("at that error the tail is delta", tails[0].xreplace({symbols.eps: value}), small)
-    return tails[0]
+def _black_box(function: ArrayFunction, shown: str, names: list[str]) -> Term:
+    return BlackBox("function", "#1", "#1", function=function)(shown, *map(Name, names))

@@ -3,31 +3,26 @@
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache, partial, wraps
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from checks.commands.kernel_options import KernelOptions
 from checks.execution.context import Context
-from checks.methods.proof import Proof
+from checks.model.claim import Claim, Method
 from checks.model.evidence import Evidence
-from checks.model.untyped import UntypedClaim as Claim
-from checks.model.untyped import UntypedMethod as Method
+from checks.own import schema
 from checks.own.bounds import bound_claim
 from checks.own.claims import blaming, decay_claim, eigenvalue_claim, relation_claim
-from checks.own.fields import Fields
 from checks.tails.statistics import MEANINGS, named_statistic
 from theory.errors import InputError
+from theory.kernels.choice import kernel_from
 from theory.kernels.kernel import Kernel
+from theory.statements.kinds import Part
 
-FORMAT = 1
 MOST_BYTES = 2**20
-MOST_CLAIMS = 1000
 
-_KERNEL_KEYS = ("name", "formula", "depth", "activation", "weight_std", "bias_std", "slope", "frozen")
-_WORDS = ("kind", "kernel", "name", "activation", "frozen", "statistic")
 _RANGES = {"samples": "n", "width": "m", "max_degree": "K"}
 
 
@@ -41,49 +36,48 @@ def load_claims(path: str | Path) -> list[Claim]:
 @lru_cache(maxsize=4)  # pytest asks once for each claim
 def _claims(text: str, path: str) -> tuple[Claim, ...]:
     with blaming(path):
-        file = _in_any_case(Fields(_parse(text)))
-        if "format" not in file:
-            raise file.error("format", f"this key is missing; begin the file with format = {FORMAT}")
-        if file.integer("format") != FORMAT:
-            raise file.error("format", f"this version reads format {FORMAT}, not {file.integer('format')}")
-        file.allow(("format", "source", "kernel", "claim"))
-        source = file.text("source") if "source" in file else Path(path).name
-        kernel = _kernel(file) if "kernel" in file else None
-        tables = file.values.get("claim")
-        if not (isinstance(tables, list) and tables and all(isinstance(table, dict) for table in tables)):
-            raise file.error("claim", "begin each claim with the line [[claim]]")
-        if len(tables) > MOST_CLAIMS:
-            raise file.error("claim", f"a file holds at most {MOST_CLAIMS:,} claims")
+        file = schema.FileKeys.read(_parse(text))
+        source = Path(path).name if file.source is None else file.source
+        kernel = _kernel(file.kernel, None)
 
     claims: dict[str, Claim] = {}
-    for number, table in enumerate(tables, 1):
+    for number, table in enumerate(file.claim, 1):
         with blaming(f"{path}: claim {number}"):
-            fields = _in_any_case(Fields(table))
-            id = fields.text("id")
-            if not re.fullmatch(r"\w[\w.-]{0,79}", id):
-                raise fields.error("id", "use up to 80 letters, digits, dots, hyphens and underscores")
+            id = schema.IdKey.read(table).id
             if id in claims:
-                raise fields.error("id", f"an earlier claim is also called {id}")
+                raise InputError(f"id: an earlier claim is also called {id}")
         place = f"{path}: claim {id!r}"
         with blaming(place):
-            claim = _claim(fields, kernel)
+            kind, build = _KINDS[schema.KindKey.read(table).kind]
+            keys = kind.read(table)
+            claim = build(keys, _kernel(getattr(keys, "kernel", None), kernel))
             claims[id] = replace(
                 claim,
                 id=id,
-                title=fields.text("title") if "title" in fields else claim.title,
-                source=fields.text("source") if "source" in fields else source,
-                methods=[
-                    each if isinstance(each, Proof) else wraps(each)(partial(_run, place, each))
-                    for each in claim.methods
-                ],
+                title=claim.title if keys.title is None else keys.title,
+                source=source if keys.source is None else keys.source,
+                methods=[_InFile(place, method) for method in claim.methods],
             )
     return tuple(claims.values())
 
 
-def _run(place: str, method: Method, statement: object, context: Context) -> Evidence:
-    """Some limits, such as that on work, are only met when a claim runs."""
-    with blaming(place):
-        return method(statement, context)
+@dataclass(frozen=True)
+class _InFile:
+    """Some limits, such as that on work, are only met when a claim runs. They too name the file and claim."""
+
+    place: str
+    method: Method
+
+    @property
+    def symbolic(self) -> bool:
+        return getattr(self.method, "symbolic", False)
+
+    def takes(self, part: Part) -> bool:
+        return self.method.takes(part)
+
+    def __call__(self, part: Part, context: Context) -> Evidence:
+        with blaming(self.place):
+            return self.method(part, context)
 
 
 def _read(path: Path) -> str:
@@ -109,42 +103,9 @@ def _parse(text: str) -> dict[str, Any]:
         raise InputError(f"it is not valid TOML: {error}{hint}") from None
 
 
-def _in_any_case(fields: Fields) -> Fields:
-    """Keys, and the values that are our own words, in lower case. Formulas and ids keep theirs."""
-    values: dict[str, Any] = {}
-    for written, value in fields.values.items():
-        key = written.lower()
-        if key in values:
-            raise fields.error(written, "this key is given twice, in different letter case")
-        values[key] = value.lower() if key in _WORDS and isinstance(value, str) else value
-    return replace(fields, values=values)
-
-
-def _claim(fields: Fields, default: Kernel | None) -> Claim:
-    kind = fields.text("kind")
-    if kind not in _KINDS:
-        raise fields.error("kind", f"write one of {', '.join(_KINDS)}, not {kind!r}")
-    build, keys = _KINDS[kind]
-    fields.allow(("id", "kind", "title", "source", *keys))
-    return build(fields, _kernel(fields) if "kernel" in fields else default)
-
-
-def _kernel(fields: Fields) -> Kernel:
-    if isinstance(fields.values["kernel"], str):
-        given = {"name": fields.text("kernel")}
-    else:
-        table = _in_any_case(fields.table("kernel"))
-        table.allow(_KERNEL_KEYS)
-        if "name" not in table and "formula" not in table:
-            raise fields.error("kernel", "it needs a name or a formula")
-        given = {
-            key: str(table.integer(key)) if key == "depth" else table.formula(key) for key in table.values
-        }
-    try:
-        return KernelOptions(given.pop("name", None), **given).kernel()
-    except InputError as error:
-        as_keys = re.sub(r"--(\w+)-?(std)?", lambda flag: "_".join(filter(None, flag.groups())), str(error))
-        raise fields.error("kernel", as_keys) from None
+def _kernel(keys: schema.KernelKeys | None, default: Kernel | None) -> Kernel | None:
+    with blaming("kernel"):
+        return default if keys is None else kernel_from(**dict(keys), spelled=str)
 
 
 def _required(kernel: Kernel | None) -> Kernel:
@@ -153,67 +114,48 @@ def _required(kernel: Kernel | None) -> Kernel:
     return kernel
 
 
-def _eigenvalues(fields: Fields, kernel: Kernel | None) -> Claim:
+def _eigenvalues(keys: schema.EigenvalueKeys, kernel: Kernel | None) -> Claim:
     return eigenvalue_claim(
-        _required(kernel),
-        fields.formula("formula"),
-        degrees=fields.domain("degrees"),
-        dim=fields.domain("dim"),
-        digits=fields.integer("digits") if "digits" in fields else None,
+        _required(kernel), keys.formula, degrees=keys.degrees, dim=keys.dim, digits=keys.digits
     )
 
 
-def _decay(fields: Fields, kernel: Kernel | None) -> Claim:
+def _decay(keys: schema.DecayKeys, kernel: Kernel | None) -> Claim:
     return decay_claim(
         _required(kernel),
-        fields.formula("rate"),
-        relation=fields.text("relation"),
-        degrees=fields.domain("degrees"),
-        dim=fields.domain("dim"),
-        variable=fields.text("variable") if "variable" in fields else "k",
+        keys.rate,
+        relation=keys.relation,
+        degrees=keys.degrees,
+        dim=keys.dim,
+        variable=keys.variable,
     )
 
 
-def _relation(fields: Fields, _: Kernel | None) -> Claim:
-    where = fields.table("where") if "where" in fields else Fields({})
-    claim = relation_claim(fields.text("statement"), where={name: where.text(name) for name in where.values})
-    found = "identity" if claim.statement.is_identity else "inequality"
-    if found != fields.text("kind"):
-        raise fields.error("statement", f"it is an {found}, but kind says otherwise")
+def _relation(keys: schema.RelationKeys, _: Kernel | None) -> Claim:
+    claim = relation_claim(keys.statement, where=keys.where)
+    found = "identity" if getattr(claim.statement, "is_identity", False) else "inequality"
+    if found != keys.kind:
+        raise InputError(f"statement: it is an {found}, but kind says otherwise")
     return claim
 
 
-def _bound(fields: Fields, kernel: Kernel | None) -> Claim:
-    name = fields.text("statistic")
-    with blaming("statistic" if name not in MEANINGS or "dim" not in fields else "dim"):
-        dim = fields.integer("dim") if "dim" in fields else 1
-        statistic = named_statistic(name, kernel=kernel or "relu-ntk", dim=dim)
-    if ("tail" in fields) == ("error" in fields):
-        raise fields.error("tail", "give either this key or error")
+def _bound(keys: schema.BoundKeys, kernel: Kernel | None) -> Claim:
+    with blaming("dim" if keys.statistic in MEANINGS and "dim" in keys.model_fields_set else "statistic"):
+        statistic = named_statistic(keys.statistic, kernel=kernel or "relu-ntk", dim=keys.dim)
     # The options are added one at a time, so that a complaint can name its key.
     options: dict[str, Any] = {"ranges": {}}
-    for key in (key for key in _BOUND_KEYS if key in fields):
-        if key in _RANGES:
-            options["ranges"][_RANGES[key]] = fields.whole_ends(key)
-        else:
-            read = (
-                fields.integer
-                if key == "trials"
-                else fields.ends
-                if key in ("eps", "delta")
-                else fields.formula
-            )
-            options[key] = read(key)
-        with blaming(key):
-            claim = bound_claim(statistic, **options)
+    for key in ("tail", "error", *_RANGES, "eps", "delta", "trials"):
+        if key in keys.model_fields_set:
+            (options["ranges"] if key in _RANGES else options)[_RANGES.get(key, key)] = getattr(keys, key)
+            with blaming(key):
+                claim = bound_claim(statistic, **options)
     return claim
 
 
-_BOUND_KEYS = ("tail", "error", *_RANGES, "eps", "delta", "trials")
-_KINDS: dict[str, tuple[Callable[[Fields, Kernel | None], Claim], tuple[str, ...]]] = {
-    "eigenvalues": (_eigenvalues, ("kernel", "formula", "degrees", "dim", "digits")),
-    "decay": (_decay, ("kernel", "rate", "relation", "variable", "degrees", "dim")),
-    "identity": (_relation, ("statement", "where")),
-    "inequality": (_relation, ("statement", "where")),
-    "bound": (_bound, ("statistic", "kernel", "dim", *_BOUND_KEYS)),
+_KINDS: dict[str, tuple[type[schema.ClaimKeys], Callable[[Any, Kernel | None], Claim]]] = {
+    "eigenvalues": (schema.EigenvalueKeys, _eigenvalues),
+    "decay": (schema.DecayKeys, _decay),
+    "identity": (schema.RelationKeys, _relation),
+    "inequality": (schema.RelationKeys, _relation),
+    "bound": (schema.BoundKeys, _bound),
 }

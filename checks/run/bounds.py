@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from checks.execution.settings import Settings
 from checks.output.results import Verification
-from checks.own.bounds import bound_claim
+from checks.own.bounds import Formula, bound_claim
 from checks.run.runner import verify
-from checks.tails.curves import Formula
 from checks.tails.ranges import Range
 from checks.tails.statistics import Statistic
 

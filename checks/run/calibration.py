@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 import torch
 from scipy import stats
-from sympy import exp
 
 from checks.execution.context import Context
 from checks.execution.progress import tracked
@@ -19,14 +18,15 @@ from checks.methods.margin import mean_within
 from checks.methods.mean import mean_at_most, mean_equals
 from checks.methods.ordering import increasing
 from checks.methods.rate import rate_within
-from checks.methods.tail import Tail
+from checks.methods.tail import TailSearch
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from checks.output.summary import outcome
 from checks.run.runner import BUILTIN_SHARES, verify
-from checks.tails.curves import Bound
+from checks.tails.curves import TailCurve
 from checks.tails.custom_statistics import custom_statistic
-from theory.symbols import C, eps
+from theory.statements.notions import C, eps
+from theory.terms.functions import exp
 
 FALSE_ALARM_LEVEL = 0.05
 _POWER = 0.9
@@ -62,7 +62,9 @@ def _tail(violation: float, context: Context) -> bool:
         tail = exact[np.minimum(np.ceil(n * eps), n + 1).astype(int)]
         return np.where(tail <= 0.1, tail / (1 + violation), tail)
 
-    return _refuted(Tail(custom_statistic(_heads, {"n": [5, 20, 50]}, batched=True))(bound, context))
+    return _refuted(
+        TailSearch(custom_statistic(_heads, {"n": [5, 20, 50]}, batched=True))(TailCurve(bound), context)
+    )
 
 
 def _constant(violation: float, context: Context) -> bool:
@@ -70,8 +72,8 @@ def _constant(violation: float, context: Context) -> bool:
         empty = torch.empty(trials, dtype=torch.float64, device=generator.device)
         return empty.exponential_(1 / (1 + violation), generator=generator)
 
-    fit = BestConstant(Tail(custom_statistic(waiting, {"n": [1]}, batched=True)))
-    low, high = fit(Bound(exp(-eps / C), eps=(0.01, 100)), context).details["constant"]["interval"]
+    fit = BestConstant(TailSearch(custom_statistic(waiting, {"n": [1]}, batched=True)))
+    low, high = fit(TailCurve(exp(-eps / C), eps=(0.01, 100)), context).details["constant"]["interval"]
     return not low <= 1 <= high
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from checks.output.formats import Format, render
-
 
 @dataclass(frozen=True)
 class Degree:
@@ -53,7 +51,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class SampledSpectrum:
+class SpectrumRecord:
     """``network`` names the finite network, if the eigenvalues are not those of ``kernel`` itself.
 
     ``uniform`` is false if the points were the user's data.
@@ -71,14 +69,3 @@ class SampledSpectrum:
     stable_cuts: tuple[int, ...]
     eigenspaces: tuple[Eigenspace, ...]
     training: Training | None
-
-    def __str__(self) -> str:
-        return self._written(Format.TEXT)
-
-    def _repr_markdown_(self) -> str:
-        return self._written(Format.MARKDOWN)
-
-    def _written(self, form: Format) -> str:
-        from checks.spectra.tables import spectrum_tables
-
-        return render(spectrum_tables(self, data=None if self.uniform else "the data", notes=()), form)

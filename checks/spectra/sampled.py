@@ -13,7 +13,8 @@ from checks.spectra.analysis import by_degree, eigenspaces, training
 from checks.spectra.bridge import numeric_kernel
 from checks.spectra.limits import MOST_DEGREE, MOST_STORED, Request, require_room
 from checks.spectra.models import Builder, network_of, prepared_model, users_code
-from checks.spectra.result import Degree, SampledSpectrum
+from checks.spectra.result import Degree
+from checks.spectra.tables import SampledSpectrum
 from numerics.networks.tangent import autograd_ntk, two_layer_ntk
 from numerics.networks.tangent_operator import TangentOperator
 from numerics.networks.two_layer import TwoLayerNetwork

@@ -2,16 +2,31 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
-from checks.output.formats import Table
-from checks.spectra.result import SampledSpectrum, Training
+from checks.output.formats import Format, Table, render
+from checks.spectra.result import SpectrumRecord, Training
 from numerics.operators.spectra import STABLE_ERRORS
 
 _MOST_EIGENSPACES = 20
 
 
-def spectrum_tables(spectrum: SampledSpectrum, *, data: str | None, notes: Sequence[str]) -> list[Table]:
+@dataclass(frozen=True)
+class SampledSpectrum(SpectrumRecord):
+    """What ``sampled_spectrum`` returns: the record, which shows itself as these tables."""
+
+    def __str__(self) -> str:
+        return self._written(Format.TEXT)
+
+    def _repr_markdown_(self) -> str:
+        return self._written(Format.MARKDOWN)
+
+    def _written(self, form: Format) -> str:
+        return render(spectrum_tables(self, data=None if self.uniform else "the data", notes=()), form)
+
+
+def spectrum_tables(spectrum: SpectrumRecord, *, data: str | None, notes: Sequence[str]) -> list[Table]:
     """``data`` names the file that the points came from, and ``notes`` say how it was read."""
     tables = [_degrees(spectrum, data, notes), _eigenspaces(spectrum)]
     if spectrum.training is not None:
@@ -37,7 +52,7 @@ def _spans(ranks: Sequence[int]) -> str:
     return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs)
 
 
-def _degrees(spectrum: SampledSpectrum, data: str | None, read: Sequence[str]) -> Table:
+def _degrees(spectrum: SpectrumRecord, data: str | None, read: Sequence[str]) -> Table:
     labelled = spectrum.degrees[0].target_share is not None
     rows = [
         [str(row.degree), str(row.multiplicity), _value(row.theory) or "< 1e-307"]
@@ -65,7 +80,7 @@ def _degrees(spectrum: SampledSpectrum, data: str | None, read: Sequence[str]) -
     )
 
 
-def _eigenspaces(spectrum: SampledSpectrum) -> Table:
+def _eigenspaces(spectrum: SpectrumRecord) -> Table:
     floor, values = spectrum.noise_floor, spectrum.eigenvalues
     labelled = spectrum.eigenspaces[0].target_share is not None
     rows = [

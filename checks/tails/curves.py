@@ -1,33 +1,40 @@
-"""A bound in either of its usual forms, as a curve: the probability that it allows at each threshold."""
+"""A tail statement as a curve: the probability that it allows at each threshold."""
 
-import functools
-import inspect
 import math
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
-import sympy
-from sympy import Expr
 
 from checks.tails.exceedances import LARGEST, SMALLEST, thresholds
-from checks.tails.ranges import Case, describe
+from checks.tails.formulas import ArrayFunction, upper_value, upper_values
+from checks.tails.ranges import Case
 from theory.errors import InputError
+from theory.statements.kinds import Tail
+from theory.statements.regions import Domain
+from theory.terms.term import Notion, Term, is_a
+from theory.terms.values import float_at
 
-# An expression's symbols are matched by name. A callable gets the names that it asks for, eps as an array.
-Formula: TypeAlias = Expr | Callable[..., "np.ndarray | float"]
+# (formula, s): both eps and its probability are divided by s.
+TIGHTENED = Notion(
+    "tightened", "&1, tightened #2-fold", r"&1, \text{ tightened } #2 \text{-fold}", loose=True
+)
+# (formula, value of C)
+FIXED = Notion("fixed", "&1, with C = #2", r"&1, \text{ with } C = #2", loose=True)
 
 
 @dataclass(frozen=True)
-class Bound:
-    """A ``tail`` says P(statistic ≥ eps) ≤ formula, for eps within ``eps``. An ``error`` says that with
-    probability 1 − delta the statistic is at most the formula, for delta within ``delta``.
+class BlackBox(Notion):
+    """A formula that is known only as a function on arrays."""
 
-    ``constant`` is the value of the name C. Tightening by s divides both eps and its probability by s.
-    """
+    function: ArrayFunction = field(compare=False, kw_only=True)
 
-    formula: Formula
+
+@dataclass(frozen=True)
+class TailCurve:
+    """``eps`` and ``delta`` are the ranges to test, and ``constant`` is the value of the name C."""
+
+    formula: Term | ArrayFunction
     form: Literal["tail", "error"] = "tail"
     eps: tuple[float, float] | None = None
     delta: tuple[float, float] = (SMALLEST, 0.5)
@@ -49,19 +56,18 @@ class Bound:
         """Ends of the range of eps that are not thresholds already."""
         return tuple(sorted(end for end in set(self.eps or ()) if end not in thresholds()))
 
-    def curve(self, values: Case) -> np.ndarray:
+    def allowed(self, values: Case) -> np.ndarray:
         """At ``thresholds(self.extra)``. It is 1 wherever the bound says nothing."""
-        values = values if self.constant is None else {**values, "C": self.constant}
-        edges = thresholds(self.extra)
+        values, edges = self._with_constant(values), thresholds(self.extra)
         low, high = self.eps or (SMALLEST, LARGEST)
         inside = (low <= edges) & (edges <= high)
         allowed = np.ones(len(edges))
         if self.form == "tail":
-            allowed[inside] = np.minimum(1, self._evaluate("eps", edges[inside], values))
+            allowed[inside] = np.minimum(1, upper_values(self.formula, "eps", edges[inside], values, most=1))
         else:
             # The statistic reaches eps with probability at most any delta whose error is below eps.
             deltas = np.unique(thresholds().clip(*self.delta))
-            errors = np.minimum.accumulate(self._evaluate("delta", deltas, values))
+            errors = np.minimum.accumulate(upper_values(self.formula, "delta", deltas, values, most=LARGEST))
             allowed[inside] = np.append(deltas, 1)[np.searchsorted(-errors, -edges[inside], side="right")]
         if self.tightened == 1:
             return allowed
@@ -69,76 +75,51 @@ class Bound:
         allowed = np.minimum.accumulate(allowed)[stretched]
         return np.where(allowed < 1, allowed / self.tightened, 1)
 
-    def _evaluate(self, variable: str, points: np.ndarray, values: Case) -> np.ndarray:
-        """Overflow means a bound too large to say anything. Any other failure is the formula's."""
-        function = _by_keywords(self.formula)
+    def allowed_in_balls(self, values: Case, eps: float, proposed: float) -> float:
+        """What the term allows at one threshold, rounded upwards, where floats proposed a value."""
+        if not isinstance(self.formula, Term) or self.tightened != 1:
+            return proposed
+        values = self._with_constant(values)
+        if self.form == "tail":
+            return min(1.0, upper_value(self.formula, "eps", eps, values))
+        return proposed if upper_value(self.formula, "delta", proposed, values) < eps else 1.0
 
-        def at(points: np.ndarray) -> np.ndarray:
-            return np.broadcast_to(function(**values, **{variable: points}), points.shape)
-
-        def refuse(fault: str, point: float) -> InputError:
-            where = describe({**values, variable: float(point)})
-            return InputError(f"the {self.form} {fault} at {where}: correct it, or narrow the range")
-
-        def first_trouble(point: float) -> str | None:
-            troubles: list[str] = []
-            with np.errstate(all="call", under="ignore", call=lambda kind, _: troubles.append(kind)):
-                at(np.array([point]))
-            return troubles[0] if troubles else None
-
-        divided: list[str] = []
-        with np.errstate(all="ignore", divide="call", call=lambda kind, _: divided.append(kind)):
-            result = at(points)
-        if divided:
-            for point in points:
-                if first_trouble(point) == "divide by zero":
-                    raise refuse("divides by zero or takes the logarithm of 0", point)
-        if (np.imag(result) != 0).any():
-            raise refuse("is not a real number", points[np.imag(result) != 0][0])
-        result = np.real(result).astype(np.float64)
-        lost = points[~np.isfinite(result)]
-        for point in (*lost[:1], *lost[-1:]):
-            if first_trouble(point) != "overflow":
-                raise refuse("has no finite real value in floating point", point)
-        if (result < 0).any():
-            raise refuse("is negative", points[result < 0][np.argmin(np.abs(np.log(points[result < 0])))])
-        return np.where(np.isnan(result), math.inf, result)
+    def _with_constant(self, values: Case) -> Case:
+        return values if self.constant is None else {**values, "C": self.constant}
 
 
-def _by_keywords(formula: Formula) -> Callable[..., Any]:
-    """A function that takes every known name, whichever of them the formula uses."""
-    if isinstance(formula, sympy.Basic | int | float):
-        return _compiled(sympy.sympify(formula, strict=True))
-    parameters = inspect.signature(formula).parameters
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-        return formula
-
-    def by_name(**values: Any) -> Any:
-        require_known([name for name, p in parameters.items() if p.default is p.empty], values)
-        return formula(**{name: value for name, value in values.items() if name in parameters})
-
-    return by_name
-
-
-def require_known(used: Iterable[str], known: Collection[str]) -> None:
-    if unknown := sorted(name for name in used if name not in known):
-        raise InputError(f"the bound uses the name {unknown[0]}, but only {', '.join(known)} are known")
+def curve_of(tail: Tail | TailCurve) -> TailCurve:
+    """Of the region, only the ranges of eps and delta count here."""
+    if isinstance(tail, TailCurve):
+        return tail
+    formula, domains = tail.formula, dict(tail.region.domains)
+    if is_a(formula, TIGHTENED):
+        return replace(curve_of(replace(tail, formula=formula.args[0])), tightened=float_at(formula.args[1]))
+    if is_a(formula, FIXED):
+        return replace(curve_of(replace(tail, formula=formula.args[0])), constant=float_at(formula.args[1]))
+    if any(fact.names & {"eps", "delta"} for fact in tail.region.hypotheses):
+        raise ValueError("give eps and delta as ranges, with constant ends")
+    eps, delta = (_ends(domains[name]) if name in domains else None for name in ("eps", "delta"))
+    function = formula.label.function if isinstance(formula.label, BlackBox) else formula
+    return testable(function, tail.form, eps, delta)
 
 
-@functools.lru_cache(maxsize=256)
-def _compiled(expression: Expr) -> Callable[..., np.ndarray]:
-    if expression.has(sympy.zoo, sympy.nan):
-        raise InputError(f"the bound {expression} is not a finite number")
-    symbols = sorted(expression.free_symbols, key=str)
-    # A huge exact number would not convert to a float, and as a Float it is read as infinity or zero.
-    huge = {r: sympy.Float(r, 17) for r in expression.atoms(sympy.Rational) if max(abs(r.p), r.q) > 2**62}
-    # SymPy would write a binomial coefficient as a ratio of gamma functions, which overflow.
-    plain = expression.xreplace(huge).replace(sympy.binomial, sympy.Function("binom"))
-    function = sympy.lambdify(symbols, plain, ["scipy", "numpy"], dummify=True)
+def testable(
+    formula: Term | ArrayFunction,
+    form: Literal["tail", "error"],
+    eps: tuple[float, float] | None,
+    delta: tuple[float, float] | None,
+) -> TailCurve:
+    """A paper says eps > 0 or 0 < delta < 1. An open end becomes the nearest value that can be tested."""
+    if eps is not None and eps[0] < eps[1]:
+        eps = (eps[0] or SMALLEST, LARGEST if eps[1] == math.inf else eps[1])
+    if delta is not None and delta[0] < delta[1]:
+        delta = (delta[0] or SMALLEST, 0.99 if delta[1] == 1 else delta[1])
+    return TailCurve(formula, form, eps, delta or TailCurve.delta)
 
-    def by_name(**values: np.ndarray) -> np.ndarray:
-        require_known(map(str, symbols), values)
-        # As integers, powers would grow without end, and a division by zero would raise.
-        return function(*(np.asarray(values[str(symbol)], dtype=np.float64) for symbol in symbols))
 
-    return by_name
+def _ends(domain: Domain) -> tuple[float, float]:
+    if domain.names or domain.listed:
+        raise ValueError("give eps and delta as ranges, with constant ends")
+    low, high = domain.low, domain.high
+    return 0.0 if low is None else float_at(low), math.inf if high is None else float_at(high)

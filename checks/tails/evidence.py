@@ -46,7 +46,8 @@ def support(
         return Evidence("tail", Verdict.INCONCLUSIVE, f"{fewest} trials a case are too few; use hundreds")
     if not any(probe.seen.counts.any() for probe in informative):
         summary = (
-            f"{statistic.name} never reaches {SMALLEST:g} here, so no bound could fail; change the range"
+            f"{statistic.name} never reaches {SMALLEST:g} here, beyond rounding, "
+            "so no bound could fail; change the range"
         )
         return Evidence("tail", Verdict.INCONCLUSIVE, summary)
 

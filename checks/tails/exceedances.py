@@ -80,6 +80,7 @@ def count_exceedances(
         arguments=dict(experiment.arguments),
         piece=max(1, int(_PIECE_WORK / experiment.cost)) if experiment.divisible else batch,
         extra=extra,
+        rounding=experiment.rounding,
     ):
         reached[bins] += counts
     return Exceedances(edges, reached[::-1].cumsum()[::-1][1:], trials)
@@ -93,6 +94,7 @@ def _histogram(
     arguments: Mapping[str, Any],
     piece: int,
     extra: tuple[float, ...],
+    rounding: float,
 ) -> "Tensor":
     """Two rows: a number of thresholds, and how many trials cleared exactly that many."""
     import torch
@@ -102,5 +104,7 @@ def _histogram(
     )
     if values.isnan().any():
         raise InputError("the statistic is NaN in some trials")
-    cleared = torch.bucketize(values, values.new_tensor(thresholds(extra) * _CLEARANCE), right=True)
+    cleared = torch.bucketize(
+        values, values.new_tensor(thresholds(extra) * _CLEARANCE + rounding), right=True
+    )
     return torch.stack(cleared.unique(return_counts=True))

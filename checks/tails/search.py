@@ -87,7 +87,7 @@ def search(axes: Axes, probe: Callable[[Case], Probe], *, most: int, seed: int) 
     """Every case that was looked at, from the smallest up. It stops at the smallest clear violation."""
     from hypothesis import target
 
-    from checks.strategies import cases
+    from checks.tails.strategies import cases
 
     probes: dict[tuple[float, ...], Probe] = {}
     failures: list[Exception] = []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MAX_SIZE = 10**6
 MAX_MODES = 1024
 MAX_COST = 10**9
+_ROUNDING = 2.0**-45  # 256 roundings of float64
 
 MEANINGS = {
     "gram": "‖G − I‖_max, where G = ΦᵀΦ/n",
@@ -41,13 +42,15 @@ class Experiment:
     """One case: ``sampler(stream, trials, **arguments)`` gives the statistic, one value to a trial.
 
     ``cost`` is the work of a trial, as the entries of Φ that it amounts to. A sampler is ``divisible`` if
-    it draws new numbers each time that it is called with one stream.
+    it draws new numbers each time that it is called with one stream. ``rounding`` is how much of a value
+    float64 alone may account for.
     """
 
     sampler: Sampler
     arguments: Mapping[str, Any]
     cost: float
     divisible: bool = True
+    rounding: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,7 +181,9 @@ class Family:
             arguments["diagonal"] = self._by_mode(means)
         if cost > MAX_COST:
             raise InputError(f"one trial of {self.name} at {describe(case)} is too much work: lower the size")
-        return Experiment(sampler, arguments | norm, cost)
+        # An entry is a mean of products as large as D·sup|κ|, and its roundings add up like a random walk.
+        scale = D * (1 if self.kind == "gram" else self.supremum)
+        return Experiment(sampler, arguments | norm, cost, rounding=_ROUNDING * scale * size**0.5)
 
     def _checked(self, case: Case) -> tuple[int, int]:
         name = "m" if self.kind == "block" else "n"

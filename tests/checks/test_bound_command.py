@@ -80,7 +80,7 @@ def test_a_test_that_could_not_fail_is_inconclusive(bound, arguments, reason):
 
 def test_the_output_repeats_the_formula_and_its_names(cli):
     out = " ".join(cli("bound", "--statistic", "gram", "--tail", "2D^2 exp(-n eps^2/2)", *SMALL).out.split())
-    for words in ("2*D**2*exp(-eps**2*n/2)", "n is the number of samples", "n = 4, 8, 16", "Out of reach"):
+    for words in ("2D² exp(−n ε²/2)", "n is the number of samples", "n = 4, 8, 16", "Out of reach"):
         assert words in out
 
 

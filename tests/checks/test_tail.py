@@ -7,7 +7,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-import sympy
 import torch
 from hypothesis import find, given
 from scipy import stats
@@ -15,18 +14,20 @@ from scipy import stats
 from checks import strategies
 from checks.execution.context import Context
 from checks.execution.settings import Settings
-from checks.methods.tail import Tail
+from checks.methods.tail import TailSearch
 from checks.model.verdict import Verdict
 from checks.run.bounds import check_bound
 from checks.tails.binomial import detectable, lower_limit, p_value, upper_limit
-from checks.tails.curves import Bound
+from checks.tails.curves import TailCurve
 from checks.tails.custom_statistics import custom_statistic
 from checks.tails.exceedances import count_exceedances
 from checks.tails.ranges import grid
 from checks.tails.statistics import named_statistic
 from numerics.runtime.streams import Stream
 from theory.errors import InputError
-from theory.symbols import D, eps, n
+from theory.statements.notions import D, eps, n
+from theory.terms.functions import exp
+from theory.terms.term import Number
 
 
 def share_of_heads(generator, trials, n):
@@ -51,7 +52,9 @@ def context(seed=0, alpha=1e-9):
 
 def test_an_exactly_true_tail_is_refuted_no_more_often_than_alpha():
     seeds, alpha = 100, 0.05
-    found = [Tail(COINS, trials=256)(binomial_tail, context(seed, alpha)) for seed in range(seeds)]
+    found = [
+        TailSearch(COINS, trials=256)(TailCurve(binomial_tail), context(seed, alpha)) for seed in range(seeds)
+    ]
     assert sum(each.verdict is Verdict.REFUTED for each in found) <= stats.binom.isf(1e-6, seeds, alpha)
 
 
@@ -63,8 +66,8 @@ def test_the_search_alone_refutes_nothing():
         calls.append(trials)
         return torch.rand(trials, generator=generator, dtype=torch.float64) + (len(calls) == 1)
 
-    method = Tail(custom_statistic(unlucky_at_first, {}, batched=True))
-    evidence = method(lambda eps: np.clip(1 - eps, 0, 1), context())
+    method = TailSearch(custom_statistic(unlucky_at_first, {}, batched=True))
+    evidence = method(TailCurve(lambda eps: np.clip(1 - eps, 0, 1)), context())
     assert evidence.verdict is Verdict.CONSISTENT
     assert "did not confirm" in evidence.remarks[-1]
 
@@ -75,8 +78,11 @@ def test_the_violation_that_it_says_it_would_catch_is_caught():
     def coin(generator, trials):
         return (torch.rand(trials, generator=generator, dtype=torch.float64) < probability).double()
 
-    method = Tail(custom_statistic(coin, {}, batched=True), trials=256)
-    missed = sum(method(0.05, context(seed)).verdict is not Verdict.REFUTED for seed in range(seeds))
+    method = TailSearch(custom_statistic(coin, {}, batched=True), trials=256)
+    missed = sum(
+        method(TailCurve(Number("0.05")), context(seed)).verdict is not Verdict.REFUTED
+        for seed in range(seeds)
+    )
     assert probability < 0.15
     assert missed <= stats.binom.isf(1e-6, seeds, 0.1)
 
@@ -89,7 +95,7 @@ def test_a_counterexample_is_shrunk_and_really_violates_the_bound(points):
         return gaussian_mean(generator, trials, 1) * (2 if a >= 2 and b >= 1 else 1)
 
     statistic = custom_statistic(scaled, {"a": range(points), "b": range(points)}, batched=True)
-    witness = Tail(statistic)(2 * sympy.exp(-(eps**2) / 2), context()).counterexample
+    witness = TailSearch(statistic)(TailCurve(2 * exp(-(eps**2) / 2)), context()).counterexample
     assert (witness["a"], witness["b"]) == (2, 1)
     assert 2 * stats.norm.sf(witness["eps"] / 2) > witness["bound"]
     assert witness["bound"] == pytest.approx(2 * np.exp(-(witness["eps"] ** 2) / 2))
@@ -97,15 +103,15 @@ def test_a_counterexample_is_shrunk_and_really_violates_the_bound(points):
 
 def test_slack_is_the_ratio_of_quantiles():
     trials = 2**16
-    evidence = Tail(GAUSSIAN, {"n": 16}, trials)(2 * sympy.exp(-n * eps**2 / 2), context())
+    evidence = TailSearch(GAUSSIAN, {"n": 16}, trials)(TailCurve(2 * exp(-n * eps**2 / 2)), context())
     low, high = stats.norm.isf(np.array(stats.binom.interval(1 - 1e-6, trials, 0.05)) / trials / 2)[::-1]
     assert low < np.sqrt(2 * np.log(40)) / evidence.slack < high
     assert {series.style for series in evidence.figures[0].series} == {"points", "dashed"}
 
 
 def test_vacuous_cases_are_not_passes():
-    assert Tail(GAUSSIAN)(sympy.Integer(1), context()).verdict is Verdict.INCONCLUSIVE
-    evidence = Tail(GAUSSIAN)(64 / n + 2 * sympy.exp(-n * eps**2 / 2), context())
+    assert TailSearch(GAUSSIAN)(TailCurve(Number(1)), context()).verdict is Verdict.INCONCLUSIVE
+    evidence = TailSearch(GAUSSIAN)(TailCurve(64 / n + 2 * exp(-n * eps**2 / 2)), context())
     assert evidence.details["range"]["n"] == [256, 1024]
     assert evidence.details["out_of_reach"]["vacuous_cases"] == 3
 
@@ -125,14 +131,16 @@ def test_a_rare_violation_is_found_in_memory_that_does_not_grow_with_the_trials(
         return (torch.rand(trials, generator=generator, dtype=torch.float64) < 2e-5).double()
 
     statistic = custom_statistic(rare, {}, batched=True)
-    assert Tail(statistic)(1e-6, context()).verdict is not Verdict.REFUTED
+    assert TailSearch(statistic)(TailCurve(Number("1e-6")), context()).verdict is not Verdict.REFUTED
     tracemalloc.start()
     try:
         count_exceedances(statistic, {}, context(), trials=10**6, purpose="search")
         assert tracemalloc.get_traced_memory()[1] < 10**6
     finally:
         tracemalloc.stop()
-    assert Tail(statistic, trials=10**6)(1e-6, context()).verdict is Verdict.REFUTED
+    assert (
+        TailSearch(statistic, trials=10**6)(TailCurve(Number("1e-6")), context()).verdict is Verdict.REFUTED
+    )
 
 
 def test_binomial_inference_agrees_with_scipy():
@@ -144,8 +152,8 @@ def test_binomial_inference_agrees_with_scipy():
 
 
 def test_the_two_forms_of_a_bound_agree():
-    tail = Bound(2 * sympy.exp(-n * eps**2)).curve({"n": 9})
-    error = Bound(lambda n, delta: np.sqrt(np.log(2 / delta) / n), "error").curve({"n": 9})
+    tail = TailCurve(2 * exp(-n * eps**2)).allowed({"n": 9})
+    error = TailCurve(lambda n, delta: np.sqrt(np.log(2 / delta) / n), "error").allowed({"n": 9})
     compared = (tail > 1e-10) & (tail < 0.5)
     assert compared.sum() > 100
     assert (error >= tail).all()
@@ -205,8 +213,10 @@ def test_a_faulty_statistic_is_refused(function, message):
 def test_one_seed_gives_one_result_whatever_the_global_settings():
     def run():
         states = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
-        method = Tail(named_statistic("action"), {"n": [8, 16], "K": [1, 2]}, trials=256)
-        found = [method(2 * n * D * sympy.exp(-c * n * eps**2), context(7)) for c in (0.1, 9)]
+        method = TailSearch(named_statistic("action"), {"n": [8, 16], "K": [1, 2]}, trials=256)
+        found = [
+            method(TailCurve(2 * n * D * exp(-c * n * eps**2)), context(7)) for c in map(Number, ("0.1", "9"))
+        ]
         assert states == (
             random.getstate(),
             np.random.get_state()[1].tolist(),
