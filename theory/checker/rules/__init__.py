@@ -1,0 +1,1 @@
+"""The rules and lemmas. Each demands its premises of the goal that it is given."""

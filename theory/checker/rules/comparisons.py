@@ -1,0 +1,117 @@
+"""Rules for equations and inequalities between numbers."""
+
+from collections.abc import Iterator
+
+from theory.checker.evident import SIMPLE, conditions, follows
+from theory.checker.judgements import Judgement, Lemma, require, rule
+from theory.checker.schemas import Instance, schema
+from theory.statements.regions import Region
+from theory.terms.facts import COMPARISONS, at_most, below, equal, whole
+from theory.terms.functions import floor
+from theory.terms.term import ZERO, Term, product, total, whole_literal
+
+INCREASING = ("exp", "log", "sqrt", "sinh", "tanh", "asin", "atan", "asinh", "acosh", "atanh", "erf")
+MONOTONE = Lemma(
+    "Monotone functions",
+    f"On their domains {', '.join(INCREASING)} increase strictly, as does a positive power on [0, ∞).",
+)
+
+
+def gap(fact: Term) -> Term:
+    """The right side of a comparison less its left."""
+    require(fact.head in COMPARISONS, "it is no comparison")
+    left, right = fact.args
+    return right if left == ZERO else right - left
+
+
+@rule("by algebra")
+def algebra(goal: Judgement, *facts: Term) -> list[Judgement]:
+    """By normal forms and evident signs, given the facts."""
+    region = goal.region.given(*facts)
+    if goal.fact in region.hypotheses:
+        return list(map(goal.but, facts))
+    require(goal.fact.head in SIMPLE and follows(goal.fact, region), "algebra does not show it")
+    return [*map(goal.but, facts), *conditions(region, *goal.fact.args)]
+
+
+@rule("by adding what was shown")
+def combination(goal: Judgement, *pairs: Term) -> Iterator[Judgement]:
+    """``pairs`` are multipliers and comparisons, in turn. What is left of the goal has its sign too.
+
+    A strict goal takes its strictness from the first comparison, if that has any.
+    """
+    sign, rest = goal.fact.head, [gap(goal.fact)]
+    for place, (size, fact) in enumerate(zip(pairs[::2], pairs[1::2], strict=True)):
+        require(fact.head == "=" or (fact.head in ("<", "≤") and sign in ("<", "≤")), "those do not add up")
+        rest.append(-(size * gap(fact)))
+        yield goal.but(fact)
+        if fact.head != "=":
+            is_strict = place == 0 and sign == fact.head == "<"
+            sign = "≤" if is_strict else sign
+            yield goal.but((below if is_strict else at_most)(0, size))
+    yield goal.but(Term(sign, 0, total(rest)))
+
+
+@rule("by the signs of the factors")
+def factors(goal: Judgement, *pairs: Term) -> Iterator[Judgement]:
+    """``pairs`` are terms and their whole powers, whose product is the gap."""
+    sign, powers = goal.fact.head, list(zip(pairs[::2], pairs[1::2], strict=True))
+    require(sign in ("<", "≤", "≠"), "factors give only a sign")
+    yield goal.but(equal(gap(goal.fact), product([Term("pow", *pair) for pair in powers])))
+    for base, power in powers:
+        times = whole_literal(power)
+        require(times, "a power must be whole")
+        if sign == "≠" or (times or 0) % 2:
+            yield goal.but(Term(sign, 0, base))
+        elif sign == "<":
+            yield goal.but(Term("≠", 0, base))
+
+
+@rule("it is neither above nor below")
+def both_ways(goal: Judgement) -> list[Judgement]:
+    require(goal.fact.head == "=", "it is no equation")
+    return [goal.but(at_most(*goal.fact.args)), goal.but(at_most(*goal.fact.args[::-1]))]
+
+
+@rule("it has one sign")
+def strictly(goal: Judgement, fact: Term) -> list[Judgement]:
+    sides = goal.fact.args
+    require(goal.fact.head == "≠" and fact in (below(*sides), below(*sides[::-1])), "that is another gap")
+    return [goal.but(fact)]
+
+
+def _through(function: Term, value: Term) -> tuple[Term, list[Term]]:
+    """The function, named by a word or as an exponent, at the value; and what keeps it increasing."""
+    if function.head == "word":
+        require(function.label in INCREASING, "that function is not known to increase")
+        return Term(function.label, value), []
+    return Term("pow", value, function), [at_most(0, value), below(0, function)]
+
+
+@rule("by comparing their images", MONOTONE)
+def images(goal: Judgement, function: Term) -> Iterator[Judgement]:
+    require(goal.fact.head in COMPARISONS, "it is no comparison")
+    (left, first), (right, second) = (_through(function, side) for side in goal.fact.args)
+    return map(goal.but, [Term(goal.fact.head, left, right), *first, *second])
+
+
+@schema("the function increases", MONOTONE)
+def increasing(region: Region, function: Term, fact: Term) -> Instance:
+    require(fact.head in COMPARISONS, "it is no comparison")
+    (left, first), (right, second) = (_through(function, side) for side in fact.args)
+    return Term(fact.head, left, right), [fact, *first, *second]
+
+
+@schema("a floor is not above its argument")
+def floor_below(region: Region, x: Term) -> Instance:
+    return at_most(floor(x), x), []
+
+
+@schema("a floor is less than 1 below its argument")
+def floor_above(region: Region, x: Term) -> Instance:
+    return below(x - 1, floor(x)), []
+
+
+@schema("whole numbers that differ do so by 1 or more")
+def whole_gap(region: Region, low: Term, high: Term) -> Instance:
+    return at_most(low + 1, high), [below(low, high), whole(high - low)]

@@ -1,0 +1,65 @@
+"""A limit on work. It counts operations, not seconds, so an outcome is the same on every machine."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from theory.errors import Unproved
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class TooMuchWork(Exception):
+    """The whole allowance is spent. It is no ``Unproved``, so that no attempt swallows it."""
+
+
+@dataclass
+class _Meter:
+    """What is remembered belongs to one allowance, so that earlier work never makes later work cheaper."""
+
+    left: float
+    remembered: dict[Hashable, Any] = field(default_factory=dict)
+
+
+_meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
+
+
+@contextmanager
+def allowance(units: float) -> Iterator[None]:
+    """A unit is about a microsecond."""
+    token = _meter.set(_Meter(units))
+    try:
+        yield
+    finally:
+        _meter.reset(token)
+
+
+def spend(units: float) -> None:
+    if (meter := _meter.get()) is not None:
+        meter.left -= units
+        if meter.left < 0:
+            raise TooMuchWork
+
+
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """A cache for the length of an allowance. It keeps an ``Unproved`` too."""
+
+    @wraps(function)
+    def recall(*arguments: P.args, **options: P.kwargs) -> T:
+        meter, key = _meter.get(), (function, arguments, *options.items())
+        memory = {} if meter is None else meter.remembered
+        spend(5)
+        if key not in memory:
+            try:
+                memory[key] = function(*arguments, **options)
+            except Unproved as failure:
+                memory[key] = failure
+        if isinstance(memory[key], Unproved):
+            raise memory[key].with_traceback(None)
+        return memory[key]
+
+    return recall
