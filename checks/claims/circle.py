@@ -16,8 +16,8 @@ from checks.methods.eigenvalues import (
     prove_eigenvalues,
 )
 from checks.methods.measured_eigenvalues import grid_action, on_grid
-from checks.methods.proof import Proof
 from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS

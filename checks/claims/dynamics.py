@@ -12,7 +12,7 @@ from sympy import Expr, exp
 from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.ordering import increasing
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS

@@ -9,8 +9,8 @@ from sympy import MatrixExpr
 from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.ordering import increasing
-from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS

@@ -7,7 +7,7 @@ from sympy import Expr
 
 from checks.execution.context import Context
 from checks.methods.agreement import agree
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao

@@ -10,8 +10,8 @@ from sympy import Expr, Symbol, exp
 
 from checks.execution.context import Context
 from checks.methods.mean import mean_equals, mean_interval
-from checks.methods.proof import Proof
 from checks.methods.tail import TailSearch
+from checks.methods.untyped_proof import Proof
 from checks.methods.written_out import tails_as_written
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series

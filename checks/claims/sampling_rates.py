@@ -8,9 +8,9 @@ from sympy import Dummy, Expr, Function, Le, Rational, S, Symbol, log, sqrt
 from checks.claims.sampling import ACTION_TAIL, COMPRESSED_TAIL, GRAM_TAIL, SETTING, small_sample
 from checks.execution.context import Context
 from checks.methods.mean import mean_equals
-from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
 from checks.methods.tail import TailSearch
+from checks.methods.untyped_proof import Proof
 from checks.methods.written_out import errors_as_defined
 from checks.model.evidence import Evidence
 from checks.model.sources import THESIS, cao

@@ -19,7 +19,7 @@ from checks.claims.sampling import (
 )
 from checks.execution.context import Context
 from checks.methods.mean import mean_equals
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.sources import OURS
 from checks.model.untyped import UntypedClaim as Claim

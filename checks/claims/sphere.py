@@ -6,8 +6,8 @@ from sympy import Expr, Rational, S, cos, gamma, pi, sin
 
 from checks.methods.eigenvalues import Eigenvalues, derived_term, match_branches, prove_eigenvalues
 from checks.methods.measured_eigenvalues import by_quadrature, on_random_points
-from checks.methods.proof import Proof
 from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
+from checks.methods.untyped_proof import Proof
 from checks.model.sources import OURS, cao
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict

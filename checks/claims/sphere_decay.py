@@ -10,7 +10,7 @@ from checks.methods.agreement import agree
 from checks.methods.decay import Decay, Relation, compare_rates, prove_decay
 from checks.methods.eigenvalues import derived_term
 from checks.methods.measured_eigenvalues import integrated, value
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao

@@ -12,7 +12,7 @@ from checks.methods.agreement import agree
 from checks.methods.decay import Relation, compare_rates
 from checks.methods.eigenvalues import derived_term, match_branches
 from checks.methods.measured_eigenvalues import torch_kernel, value
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import cao

@@ -11,9 +11,9 @@ from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.constant import BestConstant
 from checks.methods.mean import mean_equals, mean_interval
-from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
 from checks.methods.tail import TailSearch
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS

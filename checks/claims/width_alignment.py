@@ -12,7 +12,7 @@ from checks.execution.context import Context
 from checks.methods.margin import relative_excess
 from checks.methods.mean import mean_at_most, mean_interval
 from checks.methods.ordering import each_below, increasing
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr
 
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from theory.errors import Disproved, Unproved
 from theory.exact import circle, sphere
 from theory.exact.general_term import Branch, GeneralTerm

@@ -1,69 +1,76 @@
-"""Turn a derivation into evidence."""
+"""Evidence from the checker, which alone can make a statement proved."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Generic, TypeVar
-
-import sympy
-from sympy.core.relational import Relational
+from collections.abc import Sequence
+from dataclasses import replace
 
 from checks.execution.context import Context
 from checks.model.evidence import Evidence, PrintedStep
-from checks.model.untyped import UntypedMethod as Method
 from checks.model.verdict import Verdict
-from theory.errors import Disproved, Unproved
-from theory.proofs.derivation import Derivation, Step
-from theory.symbols import eps
+from theory.checker.certificates import certificate
+from theory.checker.check import check
+from theory.checker.goals import Counterexample, Provable
+from theory.checker.judgements import Step
+from theory.checker.work import TooMuchWork, allowance
+from theory.decisions.outcomes import Countered
+from theory.decisions.strategies import STRATEGIES
+from theory.errors import Unproved
+from theory.search.outline import Line, outline
+from theory.statements.kinds import Part
+from theory.terms.printing import latex
 
-S = TypeVar("S")
 
-_SIGNS = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
-
-
-@dataclass(frozen=True)
-class Proof(Generic[S]):
-    """``derive`` takes its steps on the derivation and returns a line that sums up the result.
-
-    It needs no torch, so ``checks show`` can print it. Give ``grade`` CERTIFIED if it covers a finite range.
-    """
-
-    derive: Callable[[Derivation, S], str]
-    grade: Verdict = Verdict.PROVED
-    symbolic = True  # so it runs in a worker
-
-    def __call__(self, statement: S, context: Context) -> Evidence:
-        derivation = Derivation()
-        witness = None
-        try:
-            verdict, summary = self.grade, self.derive(derivation, statement)
-            if not derivation.steps:
-                raise Unproved("the derivation has no step")
-        except Unproved as failure:
-            verdict, summary = Verdict.INCONCLUSIVE, str(failure)
-        except Disproved as failure:
-            verdict, summary, witness = Verdict.REFUTED, str(failure), failure.witness
+def checked(statement: Provable, roots: Sequence[Step], summary: str) -> Evidence:
+    """The checker's word on the steps. If it rejects them, the search was wrong, and nothing is known."""
+    try:
+        theorem = check(statement, roots)
+    except Unproved as failure:
         return Evidence(
-            "proof",
-            verdict,
-            summary,
-            counterexample=witness,
-            steps=[_printed(step) for step in derivation.steps],
-            lemmas={lemma.name: lemma.statement for lemma in derivation.lemmas},
+            "proof", Verdict.INCONCLUSIVE, f"the checker rejects the proof that was found: {failure}"
         )
+    assumed = [lemma.name for lemma in theorem.lemmas if lemma.assumed]
+    is_refutation = isinstance(statement, Counterexample)
+    return Evidence(
+        "proof",
+        Verdict.REFUTED if is_refutation else Verdict.CERTIFIED if theorem.is_finite else Verdict.PROVED,
+        summary + (f" (assumed: {'; '.join(assumed)})" if assumed else ""),
+        {"assumed": assumed} if assumed else {},
+        counterexample={} if is_refutation else None,
+        steps=[_printed(line) for line in outline(theorem.roots)],
+        lemmas={lemma.name: lemma.statement for lemma in theorem.lemmas},
+        certificate=certificate(theorem),
+    )
 
 
-def symbolic(method: Method[S]) -> Method[S]:
-    """Mark a method other than a ``Proof`` as one that derives, and needs no torch."""
-    vars(method)["symbolic"] = True
-    return method
+def _printed(line: Line) -> PrintedStep:
+    place = line.shows.region.about(line.shows.fact.names).latex()
+    typeset = latex(line.shows.fact) + (rf" \quad \left({place}\right)" if place else "")
+    return PrintedStep(line.reason, str(line.shows), typeset, ", ".join(x.name for x in line.lemmas) or None)
 
 
-@lru_cache(maxsize=4096)  # twins repeat most of a claim's steps
-def _printed(step: Step) -> PrintedStep:
-    relation = step.relation
-    text = str(relation)
-    if isinstance(relation, Relational):
-        text = f"{relation.lhs} {_SIGNS.get(relation.rel_op, relation.rel_op)} {relation.rhs}"
-    latex = sympy.latex(relation, symbol_names={eps: r"\varepsilon"})
-    return PrintedStep(step.reason, text, latex, step.lemma.name if step.lemma else None)
+class _Proof:
+    """The method for every statement that a prover takes."""
+
+    symbolic = True
+
+    def takes(self, part: Part) -> bool:
+        return any(strategy.takes(part) for strategy in STRATEGIES)
+
+    def __call__(self, part: Part, context: Context, /) -> Evidence:
+        strategy = next((strategy for strategy in STRATEGIES if strategy.takes(part)), None)
+        try:
+            if strategy is None:
+                raise Unproved("no prover takes a statement of this kind")
+            with allowance(strategy.work * context.pick(quick=1, full=5)):
+                argued = strategy.argue(part)
+        except Unproved as failure:
+            return Evidence("proof", Verdict.INCONCLUSIVE, str(failure))
+        except TooMuchWork:
+            return Evidence("proof", Verdict.INCONCLUSIVE, "no proof was found within the limit on work")
+        except Countered as found:
+            evidence = checked(Counterexample(part, found.point), found.roots, str(found))
+            return replace(evidence, counterexample=found.witness) if evidence.certificate else evidence
+        evidence = checked(part, argued.roots, argued.summary)
+        return replace(evidence, details={**evidence.details, **argued.details})
+
+
+PROOF = _Proof()

@@ -14,7 +14,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from checks.execution.context import Context
 from checks.execution.smallest import smallest
-from checks.methods.proof import Proof, symbolic
+from checks.methods.untyped_proof import Proof, symbolic
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from theory.errors import OutOfTime

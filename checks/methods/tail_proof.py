@@ -7,7 +7,7 @@ from sympy import Expr
 from sympy.solvers.solveset import invert_real
 
 from checks.execution.context import Context
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from theory import symbols
 from theory.errors import InputError, Unproved

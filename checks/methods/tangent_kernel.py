@@ -12,8 +12,8 @@ from sympy import Expr
 from checks.execution.context import Context
 from checks.methods.agreement import agree
 from checks.methods.mean import mean_equals
-from checks.methods.proof import Proof
 from checks.methods.rate import rate_within
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from theory.exact.asymptotics import leading_term

@@ -22,7 +22,8 @@ class Evidence:
 
     ``details`` and ``counterexample`` hold plain JSON values. A statistical method's details give its
     range, trials, level and the smallest violation that it would have caught. ``remarks`` are further
-    lines that the summary of a user's claim prints, such as the region that was tested.
+    lines that the summary of a user's claim prints, such as the region that was tested. ``steps``
+    outline a proof, and its ``certificate`` is the whole of it.
     """
 
     method: str
@@ -35,6 +36,7 @@ class Evidence:
     lemmas: Mapping[str, str] = field(default_factory=dict)
     figures: Sequence[Figure] = ()
     remarks: Sequence[str] = ()
+    certificate: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
         if self.verdict is Verdict.REFUTED and self.counterexample is None:

@@ -9,8 +9,8 @@ from sympy import Expr, oo
 
 from checks.execution.context import Context
 from checks.methods import decay
-from checks.methods.proof import Proof
 from checks.methods.relation import relation_holds, relation_twins
+from checks.methods.untyped_proof import Proof
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.own.eigenvalues import StatedEigenvalues, branches, eigenvalue_twins, eigenvalues_hold

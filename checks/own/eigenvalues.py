@@ -8,7 +8,7 @@ from sympy import Expr, Rational
 
 from checks.execution.context import Context
 from checks.methods.eigenvalues import derived_term, match_branches
-from checks.methods.proof import Proof, symbolic
+from checks.methods.untyped_proof import Proof, symbolic
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from checks.own.table import DIGITS, Entry, convention, tabulate

@@ -9,7 +9,7 @@ from checks.claims import sphere_decay, sphere_harmonics
 from checks.execution.context import Context
 from checks.methods.decay import Decay, Relation, prove_decay
 from checks.methods.eigenvalues import EIGENVALUES, Eigenvalues
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.verdict import Verdict
 from theory.errors import InputError
 from theory.exact import asymptotics, circle, sphere, sphere_series

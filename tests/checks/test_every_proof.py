@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from checks.execution.context import Context
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.run.catalogue import builtin_claims
 from theory.proofs import lemmas
 from theory.proofs.derivation import Derivation

@@ -7,7 +7,7 @@ import pytest
 import sympy
 from playwright.sync_api import sync_playwright
 
-from checks.methods.proof import Proof
+from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Heatmap, Plot, Series
 from checks.model.untyped import UntypedClaim as Claim

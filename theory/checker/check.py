@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from theory.checker import rule_books  # noqa: F401  (it fills the registers)
 from theory.checker.evident import is_evident
-from theory.checker.goals import goals
+from theory.checker.goals import Provable, goals
 from theory.checker.judgements import RULES, Judgement, Lemma, Step, in_order, require, require_ordered
-from theory.checker.rules import arithmetic, calculus, comparisons, logic
 from theory.checker.work import TooMuchWork, allowance, spend
 from theory.errors import Unproved
-from theory.statements.kinds import Part
 
-RULE_BOOKS = (logic, comparisons, calculus, arithmetic)
-MOST_WORK = 40e6
+MOST_WORK = 15e6
+_MISUSE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
 
 
 class Rejected(Unproved):
@@ -23,10 +22,16 @@ class Rejected(Unproved):
 class Theorem:
     """``computed`` says that a step went through a finite range, point by point or in balls."""
 
-    statement: Part
-    steps: tuple[Step, ...]
+    statement: Provable
+    roots: tuple[Step, ...]
     lemmas: tuple[Lemma, ...]
     computed: bool
+
+    @property
+    def is_finite(self) -> bool:
+        """It rests on computing through a bounded region, so it is certified rather than proved."""
+        domains = self.statement.region.domains
+        return self.computed and all(domain.bounded or domain.listed for _, domain in domains)
 
 
 def demanded(step: Step) -> list[Judgement]:
@@ -36,7 +41,7 @@ def demanded(step: Step) -> list[Judgement]:
     require_ordered(step.conclusion.region)
     try:
         premises = list(RULES[step.rule].demands(step.conclusion, *step.arguments))
-    except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError) as error:
+    except _MISUSE as error:
         raise Unproved(f"the rule does not take these arguments ({type(error).__name__})") from error
     for premise in premises:
         require_ordered(premise.region)
@@ -49,15 +54,15 @@ def _require_shown(needed: Sequence[Judgement], shown: Sequence[Step]) -> None:
             raise Unproved(f"nothing shows that {each}")
 
 
-def check_steps(steps: Sequence[Step], most_work: float = MOST_WORK) -> None:
+def check_steps(steps: Sequence[Step]) -> None:
     """Each step must follow from earlier ones. Raises Rejected, which names the first that does not."""
     checked: set[Step] = set()
-    with allowance(most_work):
+    with allowance(MOST_WORK):
         for number, step in enumerate(steps, 1):
             try:
                 require(checked.issuperset(step.premises), "it rests on a later step")
                 _require_shown(demanded(step), step.premises)
-            except Unproved as failure:
+            except (Unproved, *_MISUSE) as failure:
                 raise Rejected(f"step {number} ({step.rule}) fails: {failure}") from None
             except TooMuchWork:
                 raise Rejected(
@@ -66,13 +71,20 @@ def check_steps(steps: Sequence[Step], most_work: float = MOST_WORK) -> None:
             checked.add(step)
 
 
-def check(statement: Part, roots: Sequence[Step], most_work: float = MOST_WORK) -> Theorem:
-    """The roots must conclude all that the statement says, on the whole of its region."""
-    steps = tuple(in_order(*roots))
-    check_steps(steps, most_work)
-    for goal in goals(statement):
-        if not any(root.conclusion.implies(goal) for root in roots):
-            raise Rejected(f"the last step, {len(steps)}, does not conclude that {goal}")
+def check(statement: Provable, roots: Sequence[Step], *, steps: Sequence[Step] | None = None) -> Theorem:
+    """The roots must conclude all that the statement says, on the whole of its region.
+
+    ``steps`` are those of a certificate, in its order.
+    """
+    steps = list(in_order(*roots)) if steps is None else steps
+    check_steps(steps)
+    try:
+        needed = goals(statement)
+    except (Unproved, *_MISUSE) as failure:
+        raise Rejected(f"the statement cannot be proved: {failure}") from None
+    for goal in needed:
+        if not any(root in steps and root.conclusion.implies(goal) for root in roots):
+            raise Rejected(f"step {len(steps)}, the last, does not conclude that {goal}")
     rules = [RULES[step.rule] for step in steps]
     lemmas = tuple(dict.fromkeys(rule.lemma for rule in rules if rule.lemma))
-    return Theorem(statement, steps, lemmas, any(rule.finite for rule in rules))
+    return Theorem(statement, tuple(roots), lemmas, any(rule.finite for rule in rules))

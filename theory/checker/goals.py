@@ -1,16 +1,79 @@
 """What each kind of statement says, as judgements. A proof must end in these."""
 
-from theory.checker.judgements import Judgement, require
-from theory.errors import Unproved
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from theory.checker.judgements import F, Judgement, require
 from theory.statements.kinds import Eigenvalues, Part, Relation
 from theory.statements.notions import mu
-from theory.terms.facts import equal
+from theory.statements.regions import Region
+from theory.terms.facts import COMPARISONS, both, either, equal, opposite
+from theory.terms.term import Term
 
 
-def goals(statement: Part) -> list[Judgement]:
-    if isinstance(statement, Relation):
-        require(statement.signs, "it compares nothing")
-        return [Judgement(link, statement.region) for link in statement.links]
-    if isinstance(statement, Eigenvalues) and statement.digits is None:
-        return [Judgement(equal(mu(statement.kernel), statement.formula), statement.region)]
-    raise Unproved("a statement of this kind has no proofs")
+@dataclass(frozen=True)
+class Counterexample:
+    """The statement fails at ``region``, which is one of its points."""
+
+    of: Part
+    region: Region
+
+    def text(self) -> str:
+        place = self.region.text()
+        return f"it is false{f', at {place},' * bool(place)} that {self.of.text()}"
+
+
+Provable: TypeAlias = Part | Counterexample
+
+# For a kind of statement: the facts that it asserts, and the region on which it asserts them.
+_READINGS: dict[type, Callable[[Any], tuple[list[Term], Region]]] = {}
+# For a fact that is no comparison, by the name of its notion: a fact that excludes it.
+DENIALS: dict[str, Callable[[Term], Term]] = {}
+
+
+def reading(kind: type) -> Callable[[F], F]:
+    def register(read: F) -> F:
+        _READINGS[kind] = read
+        return read
+
+    return register
+
+
+@reading(Relation)
+def _of_relation(statement: Relation) -> tuple[list[Term], Region]:
+    return statement.links, statement.region
+
+
+@reading(Eigenvalues)
+def _of_eigenvalues(statement: Eigenvalues) -> tuple[list[Term], Region]:
+    require(statement.digits is None, "rounded values have no proofs")
+    return [equal(mu(statement.kernel), statement.formula)], statement.region
+
+
+@reading(Counterexample)
+def _of_counterexample(statement: Counterexample) -> tuple[list[Term], Region]:
+    """The point's values must be numbers, or its region could be empty."""
+    facts, region = _read(statement.of)
+    domains = [domain for _, domain in statement.region.domains]
+    is_point = all(
+        d.is_point and d.low and d.low.head == "number" and not d.conditions(d.low)[2:] for d in domains
+    )
+    is_closed = not any(domain.open_low or domain.open_high for domain in domains)
+    require(is_point and is_closed and not statement.region.hypotheses, "a counterexample is one point")
+    denials = (
+        opposite(fact) if fact.head in COMPARISONS else DENIALS[fact.label.name](fact) for fact in facts
+    )
+    return [either(*denials), both(*region.conditions())], statement.region
+
+
+def _read(statement: Provable) -> tuple[list[Term], Region]:
+    require(type(statement) in _READINGS, "a statement of this kind has no proofs")
+    facts, region = _READINGS[type(statement)](statement)
+    require(facts, "it says nothing")
+    return facts, region
+
+
+def goals(statement: Provable) -> list[Judgement]:
+    facts, region = _read(statement)
+    return [Judgement(fact, region) for fact in facts]

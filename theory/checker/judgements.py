@@ -60,7 +60,7 @@ def in_order(*roots: Step) -> Iterator[Step]:
 
 @dataclass(frozen=True)
 class Lemma:
-    """A classical result that is taken on trust. If ``assumed``, it is about the model, and is shown as such."""
+    """A classical result, taken on trust. One that is ``assumed`` is about a model, and is shown as such."""
 
     name: str
     statement: str

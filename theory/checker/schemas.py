@@ -14,8 +14,8 @@ Instance: TypeAlias = tuple[Term, Iterable[Term | Judgement]]
 def schema(says: str, lemma: Lemma | None = None, *, shows_values: bool = False) -> Callable[[F], F]:
     """For ``build(region, *arguments)``, which gives the conclusion and the premises.
 
-    A premise that is a bare fact is asked for on the same region. So is all that it takes for the sides of the
-    conclusion to have values, unless the lemma itself ``shows_values``, as when a series converges.
+    A premise that is a bare fact is asked for on the same region. So is all that it takes for the sides
+    of the conclusion to have values, unless the lemma itself ``shows_values``, as when a series converges.
     """
 
     def register(build: F) -> F:

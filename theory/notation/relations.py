@@ -31,7 +31,7 @@ _SIGN = re.compile(r"([<>=]=?|[≤≥⩽⩾]|\\(?:[lg]t|[lg]e(?:q|qslant)?)(?![a
 def read_domain(text: str, exactly: Exactly | None = None) -> Domain:
     """As in "real", "real in (0, pi]", "integer in [1, inf)" or "even in [2, 100]".
 
-    The ends of whole numbers become the first and the last of them. ``exactly`` helps with the like of log2(8).
+    The ends of whole numbers become the first and the last of them. ``exactly`` helps with log2(8).
     """
     match = _DOMAIN.fullmatch(text.strip())
     if not match or match[1].lower() not in _STEPS:

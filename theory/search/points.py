@@ -50,7 +50,7 @@ def _whole_ends(domain: Domain) -> Domain:
 
 @remembered
 def values_of(domain: Domain) -> tuple[Term, ...]:
-    """Of a domain with constant ends. Whole numbers rise from the first, so that the first failure is found."""
+    """Of a domain with constant ends. Whole numbers rise, so that the first failure is found."""
     if domain.listed or domain.is_point:
         return domain.values()
     near = _whole_ends(domain) if domain.step else domain

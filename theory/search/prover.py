@@ -27,7 +27,7 @@ def _argument(value: "Argument | Operand | str | Step") -> Argument:
 
 
 class Prover:
-    """It remembers each step that it makes or learns. Nothing here is believed until ``check`` has replayed it.
+    """It remembers each step that it makes or learns. None is believed until ``check`` has replayed it.
 
     Given ``pieces`` it may also go through a finite range, or cut a bounded one into so many for balls.
     ``suspects`` are the points at which that failed.

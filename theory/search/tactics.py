@@ -1,4 +1,4 @@
-"""Which rules are worth trying on a fact about numbers. Each tactic yields moves: a rule and its arguments."""
+"""Which rules are worth trying on a fact about numbers. A tactic yields moves: rules with arguments."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -253,8 +253,8 @@ def by_angle(goal: Judgement) -> Iterator[Move]:
     for x, domain in _variables(goal):
         if acos(x) in parts_named(plain, "acos") and domain.low is not None and domain.high is not None:
             y = fresh("phi", goal.region.names | goal.fact.names)
-            ends = (expanded(acos(end)) for end in (domain.high, domain.low))
-            angles = reals(*ends, ends="[("[domain.open_high] + "])"[domain.open_low])
+            low, high = (expanded(acos(end)) for end in (domain.high, domain.low))
+            angles = reals(low, high, "[("[domain.open_high] + "])"[domain.open_low])
             fact = Term(goal.fact.head, 0, substitute(replaced(plain, {acos(x): y}), {x.label: cos(y)}))
             yield _changed(goal, angles, y, fact, acos(x))
 

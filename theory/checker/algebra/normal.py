@@ -1,4 +1,4 @@
-"""The normal form of a term on a region. It equals the term at every point, given that the term has a value."""
+"""The normal form of a term on a region. It equals the term at every point, if the term has values."""
 
 import math
 from collections.abc import Callable

@@ -39,7 +39,7 @@ class Atom:
     index: int
     kind: str = ""
     argument: "Ratio | None" = None
-    unit: fmpq | None = None
+    unit: fmpq = field(default_factory=fmpq)
     relation: Polynomial | None = None
 
 

@@ -1,6 +1,5 @@
 """The signs that a polynomial in atoms can have on a region, as far as its coefficients or roots show."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -253,9 +252,9 @@ class SignedRing(Ring):
 
     def _by_roots(self, polynomial: Polynomial) -> Signs:
         """Sturm's count, for a polynomial in one atom whose ends are rational or infinite."""
-        atom, *others = self.atoms_in(polynomial) or [None]
-        domain = None if atom is None or others else self._range(atom)
-        if atom is None or domain is None or polynomial.total_degree() > _MOST_DEGREE:
+        atom, *others = self.atoms_in(polynomial)
+        domain = None if others else self._range(atom)
+        if domain is None or polynomial.total_degree() > _MOST_DEGREE:
             return ANY
         low, high = (None if end is None else self.of(end).number for end in (domain.low, domain.high))
         chain = [fmpq_poly([self.lifted(each).number for each in self.coefficients(polynomial, atom)])]
@@ -274,6 +273,6 @@ class SignedRing(Ring):
             return sum(a * b < 0 for a, b in pairwise(value for value in values if value != 0))
 
         left, right = at(low, -1), at(high, 1)
-        if math.prod((left[0], right[0])) == 0 or changes(left) != changes(right):
+        if left[0] * right[0] == 0 or changes(left) != changes(right):
             return ANY
         return frozenset(signs_of(left[0]))

@@ -1,7 +1,6 @@
 """Derivatives, and the signs that follow from them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from theory.checker.evident import conditions
 from theory.checker.judgements import Judgement, Lemma, label, require, rule
@@ -87,7 +86,7 @@ def monotone(goal: Judgement, variable: Term, end: Term, strict_by: Term) -> Ite
     by_slope = sign == "<" and strict_by.label == "slope"
     require(sign in ("<", "≤") and end.label in ("low", "high"), "it is no inequality, or no end")
     require(not by_slope or (domain.open_low if is_low else domain.open_high), "the end is not open")
-    closed = replace(domain, step=0, residue=0, **{"open_low" if is_low else "open_high": False})
+    closed = Domain(domain.low, domain.high, domain.open_low and not is_low, domain.open_high and is_low)
     inside = region.with_domain(variable.label, interior(domain))
     slope, smooth = derivative(value, variable)
     yield Judgement(

@@ -78,12 +78,13 @@ def instance(goal: Judgement, fact: Term, region: Region, *pairs: Term) -> Itera
 
 def aligned(domain: Domain) -> Domain:
     """The same whole numbers, with each written-out end moved to the nearest of them."""
-    for end, side in (("low", 1), ("high", -1)):
-        value = getattr(domain, end)
-        if domain.step and value is not None and (at := whole_literal(value)) is not None:
-            at += side * getattr(domain, f"open_{end}")
-            at += side * (side * (domain.residue - at) % domain.step)
-            domain = replace(domain, **{end: Number(at), f"open_{end}": False})
+    low, high = (None if end is None else whole_literal(end) for end in (domain.low, domain.high))
+    if domain.step and low is not None:
+        low += domain.open_low
+        domain = replace(domain, low=Number(low + (domain.residue - low) % domain.step), open_low=False)
+    if domain.step and high is not None:
+        high -= domain.open_high
+        domain = replace(domain, high=Number(high - (high - domain.residue) % domain.step), open_high=False)
     return domain
 
 

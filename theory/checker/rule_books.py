@@ -1,0 +1,10 @@
+"""Every module of rules and lemmas that the checker trusts."""
+
+from theory.checker.rules import arithmetic, calculus, comparisons, logic
+
+BOOKS = [
+    logic,
+    comparisons,
+    calculus,
+    arithmetic,
+]

@@ -1,0 +1,1 @@
+"""Decide a statement: find the prover that takes it, or a counterexample."""

@@ -1,0 +1,11 @@
+"""The provers of statements about quantities. The first that takes a statement gets it."""
+
+from theory.decisions.outcomes import Strategy
+
+STRATEGIES: list[Strategy] = [
+    # kernels of two-layer networks
+    # eigenvalues
+    # rates
+    # sampling
+    # training and width
+]

@@ -1,0 +1,63 @@
+"""The lines of a proof that a reader needs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from theory.checker.judgements import RULES, Judgement, Lemma, Step, in_order
+from theory.errors import Unproved
+from theory.search.forms import factored
+from theory.terms.facts import COMPARISONS
+from theory.terms.term import ZERO, Term
+
+_SILENT = ("have", "instance", "both_parts", "one_part", "part_of", "strictly")
+
+
+@dataclass(frozen=True)
+class Line:
+    """``lemmas`` are those of the step, and of the unlisted steps that lead to it."""
+
+    shows: Judgement
+    reason: str
+    lemmas: tuple[Lemma, ...]
+
+
+def _readable(goal: Judgement) -> Judgement:
+    """The search's own gaps and derivatives are long, so they are shown in lowest terms."""
+    region, fact = goal.region.about(goal.fact.names), goal.fact
+    if fact.head in ("<", "≤") and ZERO in fact.args:
+        try:
+            short = Term(fact.head, *(factored(side, region) for side in fact.args))
+        except Unproved:
+            short = fact
+        fact = short if short.size < fact.size and short.names else fact
+    return Judgement(fact, region)
+
+
+def _says_something(step: Step) -> bool:
+    fact = step.conclusion.fact
+    return not (fact.head in COMPARISONS and fact.args[0] == fact.args[1])
+
+
+def outline(roots: Sequence[Step]) -> Iterator[Line]:
+    """A derivation marks its main steps with remarks. Of a proof by search alone, all are shown."""
+    steps = list(in_order(*roots))
+    is_remarked = any(step.remark for step in steps)
+    carried: dict[Step, list[Lemma]] = {}
+    seen: set[Judgement] = set()
+    for step in steps:
+        rule = RULES[step.rule]
+        lemmas = [
+            *(lemma for premise in step.premises for lemma in carried[premise]),
+            *filter(None, [rule.lemma]),
+        ]
+        is_main = step.remark or (
+            not is_remarked and step.rule not in _SILENT and step.conclusion.fact.head in COMPARISONS
+        )
+        is_listed = step in roots or (is_main and _says_something(step))
+        carried[step] = [] if is_listed else list(dict.fromkeys(lemmas))
+        if (
+            is_listed
+            and (shows := step.conclusion if step in roots else _readable(step.conclusion)) not in seen
+        ):
+            seen.add(shows)
+            yield Line(shows, step.remark or rule.says, tuple(dict.fromkeys(lemmas)))
