@@ -1,10 +1,11 @@
 """Every module of rules and lemmas that the checker trusts."""
 
-from theory.checker.rules import arithmetic, calculus, comparisons, logic
+from theory.checker.rules import arithmetic, calculus, comparisons, logic, sums
 
 BOOKS = [
     logic,
     comparisons,
     calculus,
     arithmetic,
+    sums,
 ]
