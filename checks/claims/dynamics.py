@@ -2,8 +2,6 @@
 
 import copy
 import math
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import sympy
@@ -11,7 +9,6 @@ from sympy import Expr, exp
 
 from checks.execution.context import Context
 from checks.methods.agreement import agree
-from checks.methods.ordering import increasing
 from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
@@ -21,11 +18,6 @@ from checks.model.verdict import Verdict
 from theory.kernels.kernel import named_kernel
 from theory.learning.dynamics import T, derive_fitted_share, eta, lam
 from theory.proofs.derivation import Derivation
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from numerics.runtime.streams import Stream
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -120,88 +112,4 @@ MODES = Claim(
 )
 
 
-@dataclass(frozen=True)
-class Unlearned:
-    frequency: int
-    bias: bool = False
-
-
-_WIDTHS, _GRID = (8, 64, 256), 64
-
-
-def _learned_amplitudes(stream: "Stream", trials: int, *, frequency: int, bias: bool, steps: int) -> "Tensor":
-    """For each width: the network's amplitude, its rounding error, and the training residual's fall."""
-    import torch
-
-    from numerics.networks.training import trained_residuals
-    from numerics.networks.two_layer import BiasedNetwork
-    from numerics.spheres.harmonics import fourier_modes
-    from numerics.spheres.samples import circle_angles, circle_points
-
-    angles = circle_angles(stream, trials, 12)
-    x, y = circle_points(angles), torch.cos(frequency * angles)
-    # An even grid aliases odd frequencies only to odd ones, so it adds nothing to a zero.
-    grid = torch.arange(_GRID, dtype=x.dtype, device=x.device) * (2 * math.pi / _GRID)
-    rows = []
-    for width in _WIDTHS:
-        network = BiasedNetwork(stream, inputs=2, width=width, seeds=trials, bias=bias)
-        before, after = trained_residuals(network, x, y, step=0.25, times=[0, steps]).norm(dim=-1).unbind(1)
-        amplitude = (network(circle_points(grid)) @ fourier_modes(grid, frequency)[:, -2:]).norm(
-            dim=-1
-        ) / _GRID
-        mass = network.scale * (network.readout.abs() * network.weight.norm(dim=-1)).sum(-1)
-        rows.append(torch.stack([amplitude, (width + _GRID) * _EPSILON * mass, after / before], -1))
-    return torch.stack(rows, 1)
-
-
-def _null_runs(stated: Unlearned, context: Context) -> np.ndarray:
-    options = {
-        "frequency": stated.frequency,
-        "bias": stated.bias,
-        "steps": context.pick(quick=200, full=4000),
-    }
-    return context.sample("runs", _learned_amplitudes, trials=16, batch=16, **options)
-
-
-def _never_learned(stated: Unlearned, context: Context) -> Evidence:
-    runs = _null_runs(stated, context)
-    series = [
-        Series("amplitude learned on the circle", _WIDTHS, runs[..., 0].max(0).tolist(), "points"),
-        Series("rounding bound", _WIDTHS, runs[..., 1].min(0).tolist(), "dashed"),
-        Series(
-            "share of the training residual removed",
-            _WIDTHS,
-            (1 - np.median(runs[..., 2], 0)).tolist(),
-            "points",
-        ),
-    ]
-    figure = Plot(f"Training on cos {stated.frequency}φ", "width", "size", series, log_x=True, log_y=True)
-    evidence = agree("the amplitude learned", runs[..., 0], 0, runs[..., 1], figures=[figure])
-    if not evidence.verdict.passes:
-        return evidence
-    return replace(
-        evidence, summary=f"amplitude learned ≤ {runs[..., 0].max():.0e} at m = {_WIDTHS[0]}–{_WIDTHS[-1]}"
-    )
-
-
-def _sample_leaks(stated: Unlearned, context: Context) -> Evidence:
-    left = _null_runs(stated, context)[..., 2].max(1)
-    return increasing("training residual", {"after": left, "before": np.ones_like(left)}, context.alpha)
-
-
-NULL = Claim(
-    id="dynamics.null",
-    title="Without bias, odd frequencies from 3 on are never learned",
-    text="A ReLU network without bias has no odd frequency k ≥ 3, at any width or time, since "
-    "σ(z) − σ(−z) = z. Trained on cos 3φ, only its residual on the finite sample falls.",
-    latex=r"\int_0^{2\pi} f_t(\varphi)\,e^{-ik\varphi}\,d\varphi=0\qquad(k\ge3\ \text{odd})",
-    source=THESIS,
-    statement=Unlearned(3),
-    methods=[_never_learned, _sample_leaks],
-    twins={"with a bias too": Unlearned(3, bias=True), "even frequencies too": Unlearned(4)},
-    assumptions=["Tested at k = 3 on 12 points with η = 0.25, for 200 steps, or 4,000 at the full budget."],
-    expected=Verdict.CONSISTENT,
-    level=1e-3,
-)
-
-CLAIMS = (MODES, NULL)
+CLAIMS = (MODES,)

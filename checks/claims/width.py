@@ -1,39 +1,30 @@
 """A network of finite width before training: its kernel's block B_m on the low Fourier modes."""
 
-from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sympy import Min, exp
 
 from checks.execution.context import Context
+from checks.experiments.finite_width import NETWORK, TOP
 from checks.methods.agreement import agree
-from checks.methods.constant import BestConstant
 from checks.methods.mean import mean_equals, mean_interval
-from checks.methods.rate import rate_within
-from checks.methods.tail import TailSearch
 from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
-from checks.tails.curves import TailCurve
-from checks.tails.statistics import named_statistic
 from theory.proofs.derivation import Derivation
-from theory.proofs.sympy_terms import from_sympy
-from theory.symbols import C, D, eps, j, k, m
+from theory.symbols import j, k
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from numerics.runtime.streams import Stream
 
-TOP = 6
 _NARROW = 16  # a width at which any bias of order 1/m would show
 _FREQUENCIES = (np.arange(2 * TOP + 1) + 1) // 2  # of each mode
-NETWORK = "The network is f = m^(−1/2) Σ a_j σ(w_j·x + b_j), with a and w standard normal and b = 0."
 
 
 def _derive_mean(derivation: Derivation, kernel: str) -> str:
@@ -114,39 +105,6 @@ def _against_a_grid(kernel: str, context: Context) -> Evidence:
     return agree("the block from arcs", network_block(network, top).cpu(), on_grid.cpu(), bound)
 
 
-@dataclass(frozen=True)
-class Concentration:
-    constant: float = 0.2
-    exponent: float = -0.5
-
-
-TAIL = 2 * D**2 * exp(-C * m * Min(eps**2 / 32**2, eps / 32))
-_TAIL_TEST = TailSearch(named_statistic("block"), {"K": [1, 4]})
-
-
-def _tail(statement: Concentration, context: Context) -> Evidence:
-    evidence = _TAIL_TEST(TailCurve(from_sympy(TAIL), constant=statement.constant), context)
-    fit = (
-        BestConstant(_TAIL_TEST)(TailCurve(from_sympy(TAIL)), context)
-        if evidence.verdict.passes
-        else evidence
-    )
-    if "constant" not in fit.details:
-        return evidence
-    best = fit.details["constant"]
-    summary = f"no violation; the data allow c up to {best['estimate']:,.0f}"
-    return replace(evidence, summary=summary, details={**evidence.details, "constant": best})
-
-
-def _rate(statement: Concentration, context: Context) -> Evidence:
-    trials = context.pick(quick=1000, full=8000)
-    errors = {}
-    for width in (64, 256, 1024, 4096):
-        blocks = context.sample(f"m = {width}", _blocks, trials=trials, batch=50, width=width, max_degree=2)
-        errors[width] = np.abs(blocks - _limit("relu-ntk", 2)).max((1, 2))
-    return rate_within("‖B_m − Λ‖_max", errors, statement.exponent, context.alpha, margin=0.05, size="m")
-
-
 def _limit(kernel: str, top: int) -> np.ndarray:
     from theory.kernels.kernel import named_kernel
     from theory.spectra.spectrum import eigenvalues
@@ -167,27 +125,5 @@ CLAIMS = (
         twins={"biases that start at 0 add nothing": "relu-ntk-nobias"},
         assumptions=[NETWORK],
         expected=Verdict.PROVED,
-    ),
-    Claim(
-        id="width.concentration",
-        title="The block concentrates at rate m^(−1/2)",
-        text=(
-            "P(‖B_m − Λ_K‖_max ≥ ε) ≤ 2D² exp(−c m min(ε²/32², ε/32)) with c = 0.2, and the error falls like "
-            "m^(−1/2)."
-        ),
-        latex=r"P(\|B_m - \Lambda_K\|_{\max} \ge \varepsilon) \le 2D^2 "
-        r"\exp\left(-c\,m \min(\varepsilon^2/32^2, \varepsilon/32)\right)",
-        source=THESIS,
-        statement=Concentration(),
-        methods=[_tail, _rate],
-        twins={"c = 10,000": Concentration(constant=10_000), "the rate 1/m": Concentration(exponent=-1)},
-        assumptions=[NETWORK, "The source leaves c unstated, and plots c = 0.2."],
-        notes=[
-            "At c = 0.2 the bound says nothing until ε is far beyond any sampled error.",
-            "The largest c that the data allow is for the probabilities that they reach. No c above "
-            "16/(1/4 + 1/π²) ≈ 45.5 holds for every ε, since B₀₀ is at least (1/4 + 1/π²) times the mean "
-            "of a².",
-        ],
-        expected=Verdict.CONSISTENT,
     ),
 )

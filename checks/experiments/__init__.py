@@ -1,1 +1,1 @@
-"""Training runs that several claims read."""
+"""The quantities that claims measure: for each, its protocol, its notation and its figures."""

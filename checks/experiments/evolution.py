@@ -1,207 +1,171 @@
 """The thesis's training experiment: networks on a grid of the circle, each beside its frozen kernel."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from checks.execution.context import Context
+from checks.experiments.shared import means, points
+from checks.methods.agreement import agree
+from checks.methods.quantities import Exhibit, Reading, leave_out, sampled
+from checks.model.evidence import Evidence
+from checks.model.figure import Heatmap, Plot
+from numerics import samplers
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from numerics.circle.arcs import CirclePoints
-    from numerics.networks.two_layer import TwoLayerNetwork
-    from numerics.runtime.streams import Stream
-
-POINTS = 2048
+POINTS, SMOOTH_POINTS = 2048, 64
 STEP = 0.2048
-FROZEN_STEP = 0.05  # over the kernel's largest eigenvalue
-STEPS = 20_000
-TOP = 6  # the targets' highest frequency
-BLOCK_DEGREE = 24
+WIDTHS = (128, 256, 512, 1024)
+HORIZONS = tuple(625 * 2**doubling for doubling in range(8))
+CHECKPOINTS = sorted({round(2 ** (quarter / 4)) for quarter in range(45)})
+LEVEL = 0.01
 
-# The sizes of 1, cos φ, −sin 2φ, cos 3φ, cos 4φ, −sin 5φ and −sin 6φ.
 TARGETS = {
     "decaying": (1.0, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4),
     "equal": (1.0,) * 7,
     "reversed": (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0),
     "no k = 0, 1": (0.0, 0.0, 0.8, 0.7, 0.6, 0.5, 0.4),
 }
-_SINES = (2, 5, 6)
 _TOGETHER = 16  # seeds, about as many as stay in a CPU's cache
+_LEARNERS = ("network", "source", "matched")  # the first columns of a run
+_DRIFT, _STRENGTHS, _MISALIGNMENTS = 3, slice(4, 11), slice(11, None)
 
 
-@dataclass(frozen=True)
-class Runs:
-    """Arrays are [seeds, times], and the last two have an axis of frequencies. The first time is 0.
-
-    The first three are mean squared errors: of the network, and of its frozen kernel at the source's step
-    size and at the network's. ``drift`` is ‖B_m(t) − B_m(0)‖_F, and ``misalignment`` is ‖P̂_k − P_k‖²_F.
-    """
-
-    network: np.ndarray
-    source: np.ndarray
-    matched: np.ndarray
-    drift: np.ndarray
-    strength: np.ndarray
-    misalignment: np.ndarray
+def _protocol(target: str, m: int, n: int, *horizons: int) -> dict[str, Any]:
+    return {"amplitudes": TARGETS[target], "width": m, "n": n, "step": STEP, "times": (0, *horizons)}
 
 
-def relu_runs(
-    context: Context, target: str, width: int, *, seeds: int, horizons: tuple[int, ...] = (STEPS,)
-) -> Runs:
-    table = context.shared("evolving").sample(
-        f"{target}, m = {width}, to {horizons[-1]}",
-        _train_relu,
-        trials=seeds,
+def _runs(context: Context, target: str, m: int, *horizons: int, seeds: int | None = None) -> np.ndarray:
+    """[seeds, times from 0, columns] of ``beside_frozen_kernels``. Every claim reads the same runs."""
+    return context.shared("evolving").sample(
+        f"{target}, m = {m}, to {horizons[-1]}",
+        samplers.evolution.beside_frozen_kernels,
+        trials=seeds or (64 if target == "decaying" else 32),
         batch=_TOGETHER,
-        amplitudes=TARGETS[target],
-        width=width,
-        times=(0, *horizons),
-    )
-    network, source, matched, drift = np.moveaxis(table[..., :4], -1, 0)
-    return Runs(network, source, matched, drift, table[..., 4 : 5 + TOP], table[..., 5 + TOP :])
-
-
-def halving_times(
-    context: Context, target: str, width: int, *, seeds: int, times: Sequence[int]
-) -> np.ndarray:
-    """[seeds, frequencies]: the first of ``times`` at which the residual has halved, or infinity."""
-    sizes = context.sample(
-        f"{target}, m = {width}",
-        _residual_sizes,
-        trials=seeds,
-        batch=2 * _TOGETHER,
-        amplitudes=TARGETS[target],
-        width=width,
-        times=(0, *times),
-    )
-    return np.where(sizes[:, 1:] < sizes[:, :1] / 2, np.array(times)[:, None], np.inf).min(1)
-
-
-def tanh_strengths(context: Context, target: str, width: int, *, seeds: int, points: int) -> np.ndarray:
-    """[seeds, before and after, frequencies]."""
-    return context.sample(
-        f"{target}, m = {width}",
-        _train_tanh,
-        trials=seeds,
-        batch=_TOGETHER,
-        amplitudes=TARGETS[target],
-        width=width,
-        n=points,
-        steps=STEPS,
+        **_protocol(target, m, POINTS, *horizons),
     )
 
 
-def both_trainers(context: Context) -> tuple[np.ndarray, np.ndarray, float]:
-    """Residuals of a small network and its frozen twin, by prefix sums and densely, and a rounding bound."""
-    import copy
-
-    import torch
-
-    from numerics.circle.arcs import CircleGrid, CirclePoints
-    from numerics.circle.training import FrozenKernel
-    from numerics.networks.tangent import two_layer_ntk
-    from numerics.networks.training import frozen_residuals, trained_residuals
-    from numerics.networks.two_layer import BiasedNetwork
-
-    stream, n, width, times = context.stream("trainers"), 48, 32, (0, 1, 30)
-    fast, dense = [], []
-    for points in (CircleGrid(n, stream.device), CirclePoints(7 * stream.normal(n))):
-        network = BiasedNetwork(stream, inputs=2, width=width, seeds=2)
-        twin, x, y = copy.deepcopy(network), points.vectors, target_values(points.angles, TARGETS["equal"])
-        start = y - twin(x).detach()
-        fast.append(FrozenKernel(network, points).residuals(start, step=STEP, times=times))
-        fast.append(torch.stack(list(_residuals(network, points, TARGETS["equal"], times)), 1))
-        dense.append(frozen_residuals(two_layer_ntk(twin, x), start, step=STEP, times=times))
-        dense.append(trained_residuals(twin, x, y, step=STEP, times=times))
-    found, expected = (torch.stack(each).cpu().numpy() for each in (fast, dense))
-    # Each step rounds sums of n and of m terms, and a stable descent does not amplify what came before.
-    return found, expected, times[-1] * n * width * np.finfo(np.float64).eps * np.abs(expected).max()
-
-
-def target_values(angles: "Tensor", amplitudes: Sequence[float]) -> "Tensor":
-    import torch
-
-    waves = [-(k * angles).sin() if k in _SINES else (k * angles).cos() for k in range(TOP + 1)]
-    return torch.stack(waves, -1) @ angles.new_tensor(amplitudes)
-
-
-def _residuals(
-    network: "TwoLayerNetwork", points: "CirclePoints", amplitudes: Sequence[float], times: Sequence[int]
-) -> Iterator["Tensor"]:
-    """Train in place, pausing at each of ``times``."""
-    from numerics.circle.training import circle_outputs, descend_on_circle
-
-    labels = target_values(points.angles, amplitudes)
-    for before, now in pairwise([0, *times]):
-        descend_on_circle(network, points, labels, step=STEP, steps=now - before)
-        yield labels - circle_outputs(network, points)
-
-
-def _train_relu(
-    stream: "Stream", trials: int, *, amplitudes: tuple[float, ...], width: int, times: tuple[int, ...]
-) -> "Tensor":
-    import torch
-
-    from numerics.circle.alignment import misalignments, strengths
-    from numerics.circle.arcs import CircleGrid
-    from numerics.circle.blocks import network_block
-    from numerics.circle.training import FrozenKernel
-    from numerics.networks.two_layer import BiasedNetwork
-
-    network, points = (
-        BiasedNetwork(stream, inputs=2, width=width, seeds=trials),
-        CircleGrid(POINTS, stream.device),
+def _crossover(reading: Reading) -> Exhibit:
+    T = reading.calls(error_ratio)[0][-1]
+    network, source, matched = np.stack(
+        [_runs(reading.context, "decaying", m, T)[:, -1, :3].T for m in WIDTHS], -1
     )
-    frozen = FrozenKernel(network, points)
-    pauses = [
-        (r, network_block(network, BLOCK_DEGREE)) for r in _residuals(network, points, amplitudes, times)
+    errors = {"network": network, "frozen, source step": source, "frozen, matched step": matched}
+    ratios = {"source steps": network / source, "matched steps": network / matched}
+    plots = [
+        Plot(f"{title} after {T:,} steps", "width m", label, series, log_x=True, log_y=True)
+        for title, label, values in (
+            ("Error", "mean squared error", errors),
+            ("Network against frozen kernel", "ratio of errors", ratios),
+        )
+        for series in [[means(name, WIDTHS, each, LEVEL, geometric=True) for name, each in values.items()]]
     ]
-    residuals, blocks = (torch.stack(each, 1) for each in zip(*pauses, strict=True))
-    steps = (FROZEN_STEP / torch.linalg.eigvalsh(blocks[:, 0])[:, -1], STEP)
-    twins = [frozen.residuals(residuals[:, 0], step=step, times=times) for step in steps]
-    errors = [each.square().mean(-1, keepdim=True) for each in (residuals, *twins)]
-    drift = torch.linalg.matrix_norm(blocks - blocks[:, :1])[..., None]
-    return torch.cat([*errors, drift, strengths(blocks)[..., : TOP + 1], misalignments(blocks, TOP)[0]], -1)
+    runs = np.array([_runs(reading.context, "decaying", m, *HORIZONS, seeds=16)[:, 1:] for m in WIDTHS])
+    maps = [
+        Heatmap(
+            f"Where the network beats its frozen kernel, at {steps} steps",
+            "steps",
+            "width m",
+            "log₂(frozen error / network error), mean of 16 seeds",
+            [f"{horizon:,}" for horizon in HORIZONS],
+            [f"{width:,}" for width in WIDTHS],
+            np.log2(runs[..., _LEARNERS.index(steps)] / runs[..., 0]).mean(1).tolist(),
+        )
+        for steps in _LEARNERS[1:]
+    ]
+    return Exhibit([*plots, *maps])
 
 
-def _residual_sizes(
-    stream: "Stream", trials: int, *, amplitudes: tuple[float, ...], width: int, times: tuple[int, ...]
-) -> "Tensor":
-    import torch
+@sampled("R_#1(#2)", r"R_{#1}\left(#2\right)", exhibit=_crossover)
+def error_ratio(context: Context, steps: str, m: int, T: int) -> np.ndarray:
+    """The network's error over its frozen kernel's."""
+    return np.divide(*_runs(context, "decaying", m, T)[:, -1, [0, _LEARNERS.index(steps)]].T)
 
-    from numerics.circle.alignment import by_frequency
-    from numerics.circle.arcs import CircleGrid
-    from numerics.networks.two_layer import BiasedNetwork
-    from numerics.spheres.harmonics import fourier_modes
 
-    network, points = (
-        BiasedNetwork(stream, inputs=2, width=width, seeds=trials),
-        CircleGrid(POINTS, stream.device),
+def _drifts(reading: Reading) -> Exhibit:
+    T = reading.calls(drift)[0][-1]
+    found = means(
+        "measured", WIDTHS, np.stack([reading.value(drift(m, T)) for m in WIDTHS], 1), LEVEL, geometric=True
     )
-    modes = fourier_modes(points.angles, TOP) / POINTS
-    coefficients = torch.stack([r @ modes for r in _residuals(network, points, amplitudes, times)], 1)
-    return by_frequency(coefficients.square()).sqrt()
+    return Exhibit([Plot(f"Drift after {T:,} steps", "width m", "‖B_m(t) − B_m(0)‖_F", [found], True, True)])
 
 
-def _train_tanh(
-    stream: "Stream", trials: int, *, amplitudes: tuple[float, ...], width: int, n: int, steps: int
-) -> "Tensor":
-    import torch
+@sampled("‖B_@1(#2) − B_@1(0)‖_F", r"\left\|B_{#1}(#2) - B_{#1}(0)\right\|_F", exhibit=_drifts)
+def drift(context: Context, m: int, T: int) -> np.ndarray:
+    leave_out(context, quick=T == 20_000, full=T == 250)
+    return _runs(context, "decaying", m, T, seeds=context.pick(quick=32, full=64))[:, -1, _DRIFT]
 
-    from numerics.circle.alignment import strengths
-    from numerics.circle.arcs import CircleGrid
-    from numerics.networks.tangent import two_layer_ntk
-    from numerics.networks.training import checkpoints
-    from numerics.networks.two_layer import BiasedNetwork
-    from numerics.spheres.harmonics import fourier_modes
 
-    network = BiasedNetwork(stream, inputs=2, width=width, seeds=trials, activation="tanh")
-    points = CircleGrid(n, stream.device)
-    x, modes = points.vectors, fourier_modes(points.angles, TOP) / n
-    pauses = checkpoints(network, x, target_values(points.angles, amplitudes), step=STEP, times=(0, steps))
-    return torch.stack([strengths(modes.T @ two_layer_ntk(network, x) @ modes) for _ in pauses], 1)
+def trainers_agree(context: Context) -> Evidence:
+    return agree("training by prefix sums", *samplers.comparisons.trainers(context.stream("trainers"), STEP))
+
+
+def _halvings(reading: Reading) -> Exhibit:
+    _, target, m = reading.calls(steps_to_halve)[0]
+    median = np.array([np.median(reading.value(steps_to_halve(k, target, m))) for k in range(7)])
+    series = [points("median", np.flatnonzero(np.isfinite(median)), median[np.isfinite(median)])]
+    return Exhibit(
+        [Plot(f"Steps to halve the residual, m = {m}", "frequency k", "steps", series, log_y=True)]
+    )
+
+
+@sampled("T½(#1)", r"T_{1/2}\left(#1\right)", exhibit=_halvings)
+def steps_to_halve(context: Context, k: int, target: str, m: int) -> np.ndarray:
+    """The first checkpoint at which the residual has halved at that frequency, or infinity."""
+    seeds, options = context.pick(quick=32, full=128), _protocol(target, m, POINTS, *CHECKPOINTS)
+    sampler = samplers.evolution.residual_sizes
+    sizes = context.sample(f"{target}, m = {m}", sampler, trials=seeds, batch=2 * _TOGETHER, **options)[
+        ..., k
+    ]
+    return np.where(sizes[:, 1:] < sizes[:, :1] / 2, CHECKPOINTS, np.inf).min(1)
+
+
+def _rises(context: Context, activation: str, target: str, m: int, T: int) -> tuple[np.ndarray, np.ndarray]:
+    """[seeds, frequencies]: the gain in strength, and the same as a share of the start."""
+    if {"ReLU": True, "tanh": False}[activation]:
+        strengths = _runs(context, target, m, T)[..., _STRENGTHS]
+    else:
+        sampler, options = samplers.evolution.tanh_strengths, _protocol(target, m, SMOOTH_POINTS, T)
+        strengths = context.sample(f"{target}, m = {m}", sampler, trials=32, batch=_TOGETHER, **options)
+    rise = strengths[:, -1] - strengths[:, 0]
+    return rise, rise / strengths[:, 0]
+
+
+def _gains(reading: Reading) -> Exhibit:
+    settings = dict.fromkeys(call[2:] for call in (*reading.calls(gain), *reading.calls(relative_gain)))
+    rises = {"{}, {}, m = {}".format(*each): _rises(reading.context, *each) for each in settings}
+    titles = (
+        f"Gain in strength over {next(iter(settings))[-1]:,} steps",
+        "The same, relative to the strength at the start",
+    )
+    kinds, figures, medians = ("absolute", "relative"), [], {}
+    for row, (kind, title) in enumerate(zip(kinds, titles, strict=True)):
+        series = [means(setting, range(7), each[row], LEVEL) for setting, each in rises.items()]
+        figures.append(Plot(title, "frequency k", f"{kind} gain", series))
+        for setting, each in rises.items():
+            for band, values in ("low", each[row][:, :2]), ("high", each[row][:, 2:]):
+                medians[f"{kind} {band} gain ({setting})"] = float(np.median(values.mean(1)))
+    first = next(iter(rises))
+    low, high = (
+        "{:+.2g} ({:+.0%})".format(*(medians[f"{kind} {band} gain ({first})"] for kind in kinds))
+        for band in ("low", "high")
+    )
+    return Exhibit(figures, f"gain {low} at k ≤ 1, {high} above", {"medians": medians})
+
+
+@sampled("gain(#1–#2)", r"\text{gain}\left(#1\text{–}#2\right)", exhibit=_gains)
+def gain(context: Context, low: int, high: int, activation: str, target: str, m: int, T: int) -> np.ndarray:
+    return _rises(context, activation, target, m, T)[0][:, range(low, high + 1)].mean(1)
+
+
+@sampled("relative gain(#1–#2)", r"\text{relative gain}\left(#1\text{–}#2\right)", exhibit=_gains)
+def relative_gain(
+    context: Context, low: int, high: int, activation: str, target: str, m: int, T: int
+) -> np.ndarray:
+    return _rises(context, activation, target, m, T)[1][:, range(low, high + 1)].mean(1)
+
+
+@sampled("misalignment #1", r"\text{misalignment }#1")
+def misalignment(context: Context, when: str, target: str, m: int, T: int) -> np.ndarray:
+    """Σ ‖P̂_k − P_k‖²_F over k ≤ 6, for ReLU."""
+    return _runs(context, target, m, T)[:, ("before", "after").index(when), _MISALIGNMENTS].sum(-1)

@@ -1,49 +1,17 @@
-"""The experiments of Cao et al.: follow the residual's projections on three zonal harmonics, in R¹⁰."""
+"""The experiments of Cao et al.: what is left of the residual's projections on three zonal harmonics."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from checks.execution.context import Context
-from checks.model.figure import Plot, Series
-from theory.kernels.kernel import named_kernel
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from numerics.operators.kernels import Kernel
-    from numerics.runtime.streams import Stream
-
-DIM = 9
-STEP = 1.0  # in the kernel's units; the largest eigenvalue is about 0.4
-
-
-def _cosines(s: "Tensor") -> "Tensor":
-    return (4 * s).cos() + (6 * s).cos()
-
-
-def _even_powers(s: "Tensor") -> "Tensor":
-    return 10 * (s**2 + s**4 + s**10)
-
-
-@dataclass(frozen=True)
-class Target:
-    """Harmonics with these ``amplitudes``, each about its own pole; or else a ``profile`` of ⟨pole, x⟩."""
-
-    degrees: tuple[int, ...]
-    amplitudes: tuple[float, ...] = ()
-    profile: Callable[["Tensor"], "Tensor"] | None = None
-
-
-TARGETS = {
-    "amplitudes 1, 1, 1": Target((1, 2, 4), (1, 1, 1)),
-    "amplitudes 1, 3, 5": Target((1, 2, 4), (1, 3, 5)),
-    "cosines": Target((2, 4, 6), profile=_cosines),
-    "even powers": Target((2, 4, 6), profile=_even_powers),
-}
+from checks.experiments.shared import curve, first_crossing, in_torch, points
+from checks.methods.mean import mean_equals, mean_interval
+from checks.methods.quantities import Exhibit, Reading, leave_out, sampled
+from checks.model.evidence import Evidence
+from checks.model.figure import Plot
+from numerics import samplers
 
 
 @dataclass(frozen=True)
@@ -65,15 +33,12 @@ class Learner:
         return (0, *np.unique(np.geomspace(1, self.steps, count).round().astype(int)).tolist())
 
 
-SOURCE_SIZE = Learner(1000, 4096, 20_000, seeds=1)
-
-
-def limit_learner(context: Context) -> Learner:
-    return Learner(context.pick(quick=300, full=1000), None, 20_000)
-
-
-def network_learner(context: Context) -> Learner:
-    return context.pick(quick=Learner(200, 256, 300), full=Learner(300, 512, 2000))
+SOURCE_SIZE, MODERATE = Learner(1000, 4096, 20_000, seeds=1), Learner(300, 512, 2000)
+LEARNERS = {  # at the quick budget and at the full one
+    "kernel": (Learner(300, None, 20_000), Learner(1000, None, 20_000)),
+    "network": (Learner(200, 256, 300), MODERATE),
+    "network of width 512": (None, MODERATE),
+}
 
 
 @dataclass(frozen=True)
@@ -83,132 +48,107 @@ class Curves:
     title: str
     degrees: tuple[int, ...]
     times: tuple[int, ...]
-    training: np.ndarray
-    population: np.ndarray
+    shares: dict[str, np.ndarray]
 
     def halving_times(self) -> np.ndarray:
         """[seeds, degrees], on the training points. Infinite if a projection has not halved by the end."""
-        return first_crossing(np.array(self.times), self.training.swapaxes(1, 2), 0.5)
+        return first_crossing(self.times, self.shares["training"].swapaxes(1, 2), 0.5)
 
-    def plot(self, *, population: bool = False) -> Plot:
-        kinds = {"training": self.training} | ({"population": self.population} if population else {})
-        series = []
-        for kind, shares in kinds.items():
-            middle = np.median(shares[:, 1:], axis=0)
-            for column, k in enumerate(self.degrees):
-                label, values = f"degree {k}, {kind}", middle[:, column].tolist()
-                series.append(
-                    Series(
-                        label,
-                        self.times[1:],
-                        values,
-                        "line" if kind == "training" else "points",
-                        group=str(k),
-                    )
-                )
+    def plot(self, *kinds: str) -> Plot:
+        series = [
+            style(
+                f"degree {k}, {kind}", self.times[1:], np.median(self.shares[kind][:, 1:, i], 0), group=str(k)
+            )
+            for kind, style in zip(kinds, (curve, points), strict=False)
+            for i, k in enumerate(self.degrees)
+        ]
         return Plot(self.title, "steps", "share left, median over seeds", series, log_x=True)
 
 
-def first_crossing(grid: np.ndarray, values: np.ndarray, level: float) -> np.ndarray:
-    """Where the last axis first comes down to ``level``, interpolated on ``grid``; infinite if never."""
-    below = values <= level
-    after = below.argmax(-1)
-    before = np.maximum(after - 1, 0)
-    high, low = (np.take_along_axis(values, index[..., None], -1)[..., 0] for index in (before, after))
-    part = (high - level) / np.where(after > 0, high - low, 1)
-    return np.where(below.any(-1), grid[before] + part * (grid[after] - grid[before]), np.inf)
-
-
-def follow(context: Context, learner: Learner, target: str, inputs: str = "uniform") -> Curves:
+def follow(context: Context, learner: Learner | str, target: str, inputs: str = "uniform") -> Curves:
     """Every claim reads the same runs. Under the kernel, all targets share one eigendecomposition."""
-    from checks.spectra.bridge import numeric_kernel
-
-    names = tuple(TARGETS) if learner.width is None else (target,)
+    if isinstance(learner, str):
+        quick, full = LEARNERS[learner]
+        leave_out(context, quick=quick is None)
+        learner = context.pick(quick=quick or full, full=full)
+    targets = samplers.projection_curves.TARGETS
+    names = tuple(targets) if learner.width is None else (target,)
     runs = context.shared("experiment").sample(
         f"{learner.name}, {inputs}",
-        _sample_projections,
+        samplers.projection_curves.projections,
         trials=learner.seeds,
         batch=5,
-        kernel=numeric_kernel(named_kernel("relu-ntk-he")),
-        learner=learner,
+        kernel=in_torch("relu-ntk-he"),
+        n=learner.samples,
+        width=learner.width,
+        times=learner.times,
         targets=names,
         inputs=inputs,
     )[:, names.index(target)]
-    shares = runs / runs[:, :, :1]
-    title = f"{target}; {inputs} inputs; {learner.name}"
-    return Curves(title, TARGETS[target].degrees, learner.times, shares[:, 0], shares[:, 1])
+    shares = dict(zip(("training", "population"), (runs / runs[:, :, :1]).swapaxes(0, 1), strict=True))
+    return Curves(
+        f"{target}; {inputs} inputs; {learner.name}", targets[target].degrees, learner.times, shares
+    )
 
 
-def _sample_projections(
-    stream: "Stream",
-    trials: int,
-    *,
-    kernel: "Kernel",
-    learner: Learner,
-    targets: tuple[str, ...],
-    inputs: str,
-) -> "Tensor":
-    """[trials, targets, training or population, times, degrees]. Population projections are exact."""
-    import torch
+def _shown(context: Context, runs: list[tuple[str, ...]]) -> list[Curves]:
+    """The runs, and at the full budget one seed at the source's size for each of its main targets."""
+    main = dict.fromkeys(target for _, target, inputs in runs if inputs == "uniform" and "P₁" in target)
+    large = [follow(context, SOURCE_SIZE, target) for target in context.pick(quick={}, full=main)]
+    return [*large, *(follow(context, *run) for run in dict.fromkeys(runs))]
 
-    from numerics.networks.projections import population_projections, zonal_coefficients, zonal_harmonics
-    from numerics.networks.training import checkpoints, frozen_coefficients
-    from numerics.networks.two_layer import HeNetwork
-    from numerics.operators.products import kernel_matrix
-    from numerics.spheres.samples import sphere_points
 
-    n, times = learner.samples, learner.times
-    x, drawn = draw_inputs(stream, trials, n, inputs), sphere_points(stream, trials, 3, dim=DIM)
-    degrees = [TARGETS[name].degrees for name in targets]
-    parts = zip(*(_labelled(TARGETS[name], x, drawn) for name in targets), strict=True)
-    poles, y, whole = (torch.stack(part) for part in parts)
-    harmonics = torch.stack([zonal_harmonics(x, *each) for each in zip(poles, degrees, strict=True)])
-    if learner.width is None:
-        matrix = kernel_matrix(kernel, x)
-        coefficients = frozen_coefficients(matrix, y, step=STEP, times=times)
-        spectrum = torch.stack([zonal_coefficients(kernel.function, x, each) for each in degrees])
-        outputs = torch.einsum("gsti,sij->gstj", coefficients, matrix)
-        learned = coefficients @ harmonics.mT * spectrum[:, None, None]  # by Funk–Hecke
-    else:
-        network = HeNetwork(stream, inputs=DIM + 1, width=learner.width, seeds=trials)
-        seen = [
-            (network(x).detach(), population_projections(network, poles[0], degrees[0]))
-            for _ in checkpoints(network, x, y[0], step=STEP, times=times)
+def _training_curves(reading: Reading) -> Exhibit:
+    shown = _shown(reading.context, [call[1:] for call in reading.calls(halving_time)])
+    medians = {
+        each.title: [
+            float(time) if np.isfinite(time) else None for time in np.median(each.halving_times(), 0)
         ]
-        outputs, learned = (torch.stack(part, 1)[None] for part in zip(*seen, strict=True))
-    training = (y[:, :, None] - outputs) @ harmonics.mT / n
-    return torch.stack([training, whole[:, None, None] - learned], 2).transpose(0, 1)
+        for each in shown
+    }
+    return Exhibit([each.plot("training") for each in shown], details={"median halving times": medians})
 
 
-def _labelled(target: Target, x: "Tensor", drawn: "Tensor") -> tuple["Tensor", "Tensor", "Tensor"]:
-    """The poles, the labels, and the target's projections over the whole sphere."""
-    from numerics.networks.projections import harmonic_count, zonal_coefficients, zonal_harmonics
-
-    if (profile := target.profile) is None:
-        amplitudes = x.new_tensor(target.amplitudes)
-        return drawn, amplitudes @ zonal_harmonics(x, drawn, target.degrees), amplitudes
-    pole = drawn[:, :1]
-    sizes = x.new_tensor([math.sqrt(harmonic_count(DIM, k)) for k in target.degrees])
-    whole = sizes * zonal_coefficients(lambda angles: profile(angles.cos()), x, target.degrees)
-    return pole.expand_as(drawn), profile((x * pole).sum(-1)), whole
+@sampled("T½(#1)", r"T_{1/2}\left(#1\right)", exhibit=_training_curves)
+def halving_time(context: Context, k: int, learner: str, target: str, inputs: str) -> np.ndarray:
+    curves = follow(context, learner, target, inputs)
+    return curves.halving_times()[:, curves.degrees.index(k)]
 
 
-NONUNIFORM = ("two hemispheres", "Gaussian", "three Gaussians")
+def _final_shares(reading: Reading) -> Exhibit:
+    """The curves, and the mean shares left at the end with joint 95 % intervals."""
+    seen, table = reading.calls(training_share), {}
+    shown = _shown(reading.context, [(*call[1:], "uniform") for call in (*reading.calls(fresh_share), *seen)])
+    for curves in shown:
+        for kind, shares in curves.shares.items():
+            row = {"degrees": list(curves.degrees), "mean": shares[:, -1].mean(0).tolist()}
+            if len(shares) > 1:
+                interval = mean_interval(shares[:, -1], 0.05)
+                row |= {"low": interval.low.tolist(), "high": interval.high.tolist()}
+            table[f"{curves.title}; {kind}"] = row
+    headline = ""
+    if seen:
+        fresh, trained = (reading.value(share(*seen[0])).mean() for share in (fresh_share, training_share))
+        headline = f"degree {seen[0][0]} keeps {fresh:.2f} on fresh points, {trained:.2f} in training"
+    return Exhibit([each.plot("training", "population") for each in shown], headline, {"shares left": table})
 
 
-def draw_inputs(stream: "Stream", trials: int, n: int, inputs: str) -> "Tensor":
-    """Unit vectors [trials, n, 10]. Each trial draws its own means and covariances."""
-    import torch
+def _share_left(kind: str, k: int, curves: Curves) -> np.ndarray:
+    return np.abs(curves.shares[kind][:, -1, curves.degrees.index(k)])
 
-    from numerics.spheres.samples import sphere_points, unit_rows
 
-    if inputs in ("uniform", "two hemispheres"):
-        x = sphere_points(stream, trials, n, dim=DIM)
-        if inputs == "two hemispheres":
-            x[..., 0].copysign_(stream.uniform(trials, n) - 1 / 4)
-        return x
-    count = {"Gaussian": 1, "three Gaussians": 3}[inputs]
-    means = 2 * stream.uniform(trials, count, 1, DIM + 1) - 1
-    each = means + stream.normal(trials, 1, n, 20) @ stream.normal(trials, count, 20, DIM + 1)
-    chosen = (count * stream.uniform(trials, 1, n, 1)).long()
-    return unit_rows(torch.take_along_dim(each, chosen, 1)[:, 0])
+@sampled("ρ_@1", r"\rho_{#1}", exhibit=_final_shares)
+def fresh_share(context: Context, k: int, learner: str, target: str) -> np.ndarray:
+    return _share_left("population", k, follow(context, learner, target))
+
+
+@sampled("ρ_@1^train", r"\rho_{#1}^{\mathrm{train}}", exhibit=_final_shares)
+def training_share(context: Context, k: int, learner: str, target: str) -> np.ndarray:
+    return _share_left("training", k, follow(context, learner, target))
+
+
+def projections_are_means(context: Context) -> Evidence:
+    """The exact projections of a network, and the unit size of each harmonic, against plain means."""
+    products, exact = samplers.comparisons.fresh_projections(context.stream("fresh"))
+    # This test is cheap, so it need not spend the level of a training experiment.
+    return mean_equals("a projection", products.cpu().numpy(), exact, min(context.alpha, 1e-9))

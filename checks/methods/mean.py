@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,52 +53,29 @@ def mean_interval(samples: ArrayLike, alpha: float, *, within: tuple[float, floa
     return Interval(mean, mean - radius, mean + radius)
 
 
-def mean_equals(
+def compare_mean(
     name: str,
     samples: ArrayLike,
+    sign: Literal["=", "≤", "≥"],
     stated: ArrayLike,
     alpha: float,
     *,
+    margin: float = 0.0,
     labels: Sequence[str] | None = None,
     within: tuple[float, float] | None = None,
     figures: Sequence[Figure] = (),
 ) -> Evidence:
-    """E[samples] = stated, entry by entry. ``name`` says what is averaged; ``labels`` name flat entries."""
-    return _test(name, samples, stated, alpha, labels, within, figures, two_sided=True)
+    """E[samples] against ``stated``, entry by entry. ``name`` says what is averaged; ``labels`` name entries.
 
-
-def mean_at_most(
-    name: str,
-    samples: ArrayLike,
-    stated: ArrayLike,
-    alpha: float,
-    *,
-    labels: Sequence[str] | None = None,
-    within: tuple[float, float] | None = None,
-    figures: Sequence[Figure] = (),
-) -> Evidence:
-    """E[samples] ≤ stated, entry by entry."""
-    return _test(name, samples, stated, alpha, labels, within, figures, two_sided=False)
-
-
-def _test(
-    name: str,
-    samples: ArrayLike,
-    stated: ArrayLike,
-    alpha: float,
-    labels: Sequence[str] | None,
-    within: tuple[float, float] | None,
-    figures: Sequence[Figure],
-    *,
-    two_sided: bool,
-) -> Evidence:
+    No finite size has the exact value of a limit, so that is tested through a ``margin`` fixed beforehand.
+    """
     values = np.asarray(samples, dtype=np.float64)
     target = np.broadcast_to(np.asarray(stated, dtype=np.float64), values.shape[1:]).ravel()
     if not np.isfinite(target).all():
         raise ValueError(f"the stated mean of {name} is not finite")
     interval = mean_interval(values.reshape(len(values), -1), alpha, within=within)
-    radius = interval.high - interval.mean
-    excess = np.abs(interval.mean - target) if two_sided else interval.mean - target
+    radius, above = interval.high - interval.mean, interval.mean - target
+    excess = {"=": np.abs(above), "≤": above, "≥": -above}[sign] - margin
     worst = int(np.argmax(excess / np.maximum(radius, np.finfo(np.float64).tiny)))
     closest = {
         "entry": labels[worst] if labels else worst,
@@ -111,13 +89,24 @@ def _test(
         "entries": target.size,
         "level": alpha,
         "interval": "Student, widened for skewness" if within is None else "empirical Bernstein",
-        "detectable": float(radius.max()),
+        "detectable": margin + float(radius.max()),
         "closest": closest,
-    }
-    where = f" at {labels[worst]}" if labels else ""
-    measured = f"{name}{where}: {interval.mean[worst]:.4g} ± {radius[worst]:.2g}"
-    if excess[worst] > radius[worst]:
-        summary = f"{measured}, {'not' if two_sided else 'above'} {target[worst]:.4g}"
-        return Evidence("mean", Verdict.REFUTED, summary, details, closest, figures=figures)
-    summary = f"{measured}, {'stated' if two_sided else 'bound'} {target[worst]:.4g}"
-    return Evidence("mean", Verdict.CONSISTENT, summary, details, figures=figures)
+    } | ({"margin": margin} if margin else {})
+    is_refuted = excess[worst] > radius[worst]
+    word = {"=": ("stated", "not"), "≤": ("bound", "above"), "≥": ("at least", "below")}[sign][
+        int(is_refuted)
+    ]
+    where, leeway = f" at {labels[worst]}" if labels else "", f" to within {margin:g}" if margin else ""
+    summary = f"{name}{where}: {interval.mean[worst]:.4g} ± {radius[worst]:.2g}, {word} {target[worst]:.4g}"
+    verdict, witness = (Verdict.REFUTED, closest) if is_refuted else (Verdict.CONSISTENT, None)
+    return Evidence(
+        "margin" if margin else "mean", verdict, summary + leeway, details, witness, figures=figures
+    )
+
+
+def mean_equals(name: str, samples: ArrayLike, stated: ArrayLike, alpha: float, **options: Any) -> Evidence:
+    return compare_mean(name, samples, "=", stated, alpha, **options)
+
+
+def mean_at_most(name: str, samples: ArrayLike, stated: ArrayLike, alpha: float, **options: Any) -> Evidence:
+    return compare_mean(name, samples, "≤", stated, alpha, **options)

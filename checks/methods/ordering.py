@@ -1,6 +1,6 @@
 """An order among quantities measured on the same seeds, by exact sign tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -8,73 +8,47 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from checks.model.evidence import Evidence
-from checks.model.figure import Figure
 from checks.model.verdict import Verdict
 
 
-def increasing(
-    name: str, samples: Mapping[str, ArrayLike], alpha: float, *, figures: Sequence[Figure] = ()
-) -> Evidence:
-    """On most seeds, each labelled quantity is below the next. Infinity ("never") is allowed."""
-    return each_below(name, samples, list(pairwise(samples)), alpha, figures=figures)
+def increasing(name: str, samples: Mapping[str, ArrayLike], alpha: float) -> Evidence:
+    """On most seeds, each labelled quantity is below the next."""
+    pairs = {f"{lower} < {upper}": (samples[lower], samples[upper]) for lower, upper in pairwise(samples)}
+    return sign_tests(f"{name}: {' < '.join(samples)}", pairs, alpha)
 
 
-def each_below(
-    name: str,
-    samples: Mapping[str, ArrayLike],
-    pairs: Sequence[tuple[str, str]],
-    alpha: float,
-    *,
-    figures: Sequence[Figure] = (),
-) -> Evidence:
+def sign_tests(name: str, pairs: Mapping[str, tuple[ArrayLike, ArrayLike]], alpha: float) -> Evidence:
     """On most seeds, the first of each pair is below the second. A tie counts against it.
 
-    Consistent only if every pair is shown, and refuted if the opposite is shown for one.
+    Consistent only if every pair is shown, and refuted if the opposite is shown for one. Infinity, for
+    "never", is allowed.
     """
-    rows = [_sign_test(samples, *pair, alpha / len(pairs)) for pair in pairs]
-    worst = min(rows, key=lambda row: row["below"])
-    details = {
-        "quantity": name,
-        "test": "exact sign test",
-        "seeds": worst["seeds"],
-        "level": alpha,
-        "pairs": rows,
-    }
-    count = f"{worst['below']} of {worst['seeds']} seeds"
-    summary = f"{name}: {worst['pair']} on {count}"
+    rows = [_sign_test(label, *pair, alpha / len(pairs)) for label, pair in pairs.items()]
+    worst = min(rows, key=lambda row: (row["share"][1] >= 0.5, row["share"][0]))
+    below, seeds = worst["below"], worst["seeds"]
+    details = {"quantity": name, "test": "exact sign test", "seeds": seeds, "level": alpha, "pairs": rows}
     if worst["share"][1] < 0.5:
-        return Evidence(
-            "ordering",
-            Verdict.REFUTED,
-            f"{name}: {worst['pair']} on only {count}",
-            details,
-            worst,
-            figures=figures,
-        )
+        summary = f"{worst['pair']} on only {below} of {seeds} seeds"
+        return Evidence("ordering", Verdict.REFUTED, summary, details, worst)
     if worst["share"][0] <= 0.5:
-        return Evidence(
-            "ordering",
-            Verdict.INCONCLUSIVE,
-            f"{summary}; more seeds would settle it",
-            details,
-            figures=figures,
-        )
-    if len(pairs) > 1:
-        summary = f"{name}: {len(pairs)} orders hold, the weakest on {count}"
-    return Evidence("ordering", Verdict.CONSISTENT, summary, details, figures=figures)
+        summary = f"{worst['pair']} on {below} of {seeds} seeds; more seeds would settle it"
+        return Evidence("ordering", Verdict.INCONCLUSIVE, summary, details)
+    count = f"all {seeds}" if all(row["below"] == row["seeds"] for row in rows) else f"{below} of {seeds}"
+    at_worst = "" if count.startswith("all") or len(rows) == 1 else " at worst"
+    return Evidence("ordering", Verdict.CONSISTENT, f"{name} on {count} seeds{at_worst}", details)
 
 
-def _sign_test(samples: Mapping[str, ArrayLike], first: str, second: str, alpha: float) -> dict[str, Any]:
+def _sign_test(label: str, first: ArrayLike, second: ArrayLike, alpha: float) -> dict[str, Any]:
     from checks.tails.binomial import lower_limit, upper_limit
 
-    lower, upper = (np.asarray(samples[label], dtype=np.float64) for label in (first, second))
+    lower, upper = (np.asarray(side, dtype=np.float64) for side in (first, second))
     if lower.ndim != 1 or lower.shape != upper.shape or np.isnan([lower, upper]).any():
-        raise ValueError(f"{first} and {second} need one number each for every seed")
+        raise ValueError(f"{label} needs one number on each side for every seed")
     below = int((lower < upper).sum())
     # Each side may spend all of alpha, since only one of them can refute.
     least, most = (limit(np.array([below]), len(lower), alpha)[0] for limit in (lower_limit, upper_limit))
     return {
-        "pair": f"{first} < {second}",
+        "pair": label,
         "below": below,
         "seeds": len(lower),
         "share": [float(least), float(most)],

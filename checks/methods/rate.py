@@ -11,6 +11,13 @@ from checks.model.figure import Plot, Series
 from checks.model.verdict import Verdict
 
 
+def log_slope(values: Mapping[int, float]) -> float:
+    """By least squares on logarithmic axes, without the last digits, which are rounding."""
+    if len(values) < 2 or min(values.values()) <= 0:
+        raise ValueError("a slope needs positive values at two sizes or more")
+    return round(float(np.polyfit(np.log(list(values)), np.log(list(values.values())), 1)[0]), 12) + 0.0
+
+
 def rate_within(
     name: str,
     errors: Mapping[int, ArrayLike],

@@ -14,7 +14,6 @@ from checks.execution.context import Context
 from checks.execution.progress import tracked
 from checks.execution.settings import Budget, Settings
 from checks.methods.constant import BestConstant
-from checks.methods.margin import mean_within
 from checks.methods.mean import mean_at_most, mean_equals
 from checks.methods.ordering import increasing
 from checks.methods.rate import rate_within
@@ -92,7 +91,7 @@ def _bounded_mean(violation: float, context: Context) -> bool:
 
 
 def _margin(violation: float, context: Context) -> bool:
-    return _refuted(mean_within("x", _skewed(context) + violation * 2**0.5, 0.75, context.alpha, margin=0.25))
+    return _refuted(mean_equals("x", _skewed(context) + violation * 2**0.5, 0.75, context.alpha, margin=0.25))
 
 
 def _rate(violation: float, context: Context) -> bool:

@@ -7,7 +7,7 @@ from checks.model.claim import Claim, Correction, taking
 from checks.model.evidence import Evidence
 from checks.model.verdict import Verdict
 from checks.run.runner import verify
-from theory.statements.kinds import AllOf, Order, Relation, all_of, relation
+from theory.statements.kinds import AllOf, Order, Relation, all_of, order, relation
 from theory.statements.notions import d, k, mu, named
 from theory.statements.regions import one_of, where
 from theory.statements.variants import instead
@@ -51,9 +51,9 @@ def test_a_twin_is_tested_only_where_it_differs_from_what_should_hold():
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"statement": all_of(ALSO, Order((k, d)))}, "no method tests k < d"),
-        ({"correction": Correction(all_of(ALSO, Order((k, d))))}, "no method tests k < d"),
-        ({"twins": {"untested": Order((k, d))}}, "no method tests k < d"),
+        ({"statement": all_of(ALSO, order((k, d)))}, "no method tests k < d"),
+        ({"correction": Correction(all_of(ALSO, order((k, d))))}, "no method tests k < d"),
+        ({"twins": {"untested": order((k, d))}}, "no method tests k < d"),
         ({"cross_checks": [taking(Order)(by_value)]}, "takes no part"),
         ({"twins": {"the same": TRUE}}, "changes nothing"),
         ({"twins": {"absent": instead(4, 0) & instead(7, 8)}}, "changes nothing"),

@@ -6,17 +6,11 @@ import numpy as np
 import pytest
 
 from checks.execution.context import Context
-from checks.experiments.projection_curves import (
-    NONUNIFORM,
-    TARGETS,
-    Learner,
-    _labelled,
-    draw_inputs,
-    first_crossing,
-    follow,
-)
+from checks.experiments.projection_curves import Learner, follow
+from checks.experiments.shared import first_crossing
 from numerics.networks.projections import zonal_harmonics
 from numerics.runtime.streams import Stream
+from numerics.samplers.projection_curves import TARGETS, draw_inputs
 from numerics.spheres.samples import sphere_points
 
 
@@ -25,7 +19,7 @@ def test_first_crossing_interpolates_and_may_never_come():
     assert first_crossing(np.array([0, 2, 6, 8]), values, 0.5).tolist() == [4, 0, math.inf]
 
 
-@pytest.mark.parametrize("inputs", NONUNIFORM)
+@pytest.mark.parametrize("inputs", ["two hemispheres", "Gaussian", "three Gaussians"])
 def test_inputs_are_unit_vectors_and_not_uniform(inputs):
     n = 20_000
     x = draw_inputs(Stream(1), 1, n, inputs)[0]
@@ -39,7 +33,7 @@ def test_inputs_are_unit_vectors_and_not_uniform(inputs):
 def test_a_target_has_its_stated_projections(name):
     stream, n = Stream(2), 200_000
     x = sphere_points(stream, 1, n, dim=9)
-    poles, y, whole = _labelled(TARGETS[name], x, sphere_points(stream, 1, 3, dim=9))
+    poles, y, whole = TARGETS[name].labelled(x, sphere_points(stream, 1, 3, dim=9))
     products = (zonal_harmonics(x, poles, TARGETS[name].degrees) * y)[0]
     assert ((products.mean(-1) - whole).abs() <= 5 * products.std(-1) / math.sqrt(n)).all()
 
@@ -51,11 +45,11 @@ def test_a_wide_network_follows_the_kernel():
         name = "the same case, so the same points and poles"
 
     distances = []
-    kernel = follow(Context("test", 0.01), SameData(40, None, 30, seeds=5), "amplitudes 1, 3, 5")
+    kernel = follow(Context("test", 0.01), SameData(40, None, 30, seeds=5), "P₁ + 3P₂ + 5P₄")
     for width in (64, 4096):
-        network = follow(Context("test", 0.01), SameData(40, width, 30, seeds=5), "amplitudes 1, 3, 5")
+        network = follow(Context("test", 0.01), SameData(40, width, 30, seeds=5), "P₁ + 3P₂ + 5P₄")
         # At degree 4 the network's initial output is negligible, as the kernel's is zero.
-        distances.append(np.abs(network.population - kernel.population)[:, -1, -1].mean())
+        distances.append(np.abs(network.shares["population"] - kernel.shares["population"])[:, -1, -1].mean())
     assert distances[1] < distances[0] / 2  # m^(−1/2) would give 8
 
 

@@ -1,6 +1,6 @@
 """The kinds of statement. Built-in claims and users' claims are made of the same ones."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
@@ -157,28 +157,42 @@ class Tail(_Printable):
 
 @dataclass(frozen=True)
 class Mean(_Printable):
-    """The expectation of a random quantity is the formula, or at most it. A limit gets a ``margin``."""
+    """How the expectation of a random quantity compares with the formula.
+
+    A limit gets a ``margin``, which is a share of the formula if it is ``relative``.
+    """
 
     quantity: Term
-    sign: Literal["=", "≤"]
+    sign: Literal["=", "≤", "≥"]
     formula: Term
     region: Region = ANYWHERE
     margin: Term | None = None
+    relative: bool = False
 
     def _says(self, style: _Style) -> str:
         mean = f"{style.sign('E')}[{style.term(self.quantity)}]"
-        return f"{mean} {style.sign(self.sign)} {style.term(self.formula)}{_within(self.margin, style)}"
+        margin = _within(self.margin, style, ", to a relative error of " if self.relative else ", to within ")
+        return f"{mean} {style.sign(self.sign)} {style.term(self.formula)}{margin}"
 
 
 @dataclass(frozen=True)
 class Order(_Printable):
-    """Each random quantity is below the next on most seeds."""
+    """In every chain, each random quantity is below the next on most seeds."""
 
-    sides: tuple[Term, ...]
+    chains: tuple[tuple[Term, ...], ...]
     region: Region = ANYWHERE
 
     def _says(self, style: _Style) -> str:
-        return _chain(self.sides, ("<",) * (len(self.sides) - 1), style) + style.words(" on most seeds")
+        *first, last = (_chain(sides, ("<",) * (len(sides) - 1), style) for sides in self.chains)
+        listed = style.words(", ").join(first) + style.words(" and ") if first else ""
+        return listed + last + style.words(" on most seeds")
+
+
+def order(*chains: Sequence[Operand], region: Region = ANYWHERE) -> Order:
+    """As in ``order((0, x, y), (z, 1))``, for 0 < x < y and z < 1."""
+    if not chains or min(map(len, chains)) < 2:
+        raise ValueError("an order needs chains of at least two sides")
+    return Order(tuple(tuple(map(term, sides)) for sides in chains), region)
 
 
 Part: TypeAlias = Relation | Eigenvalues | Decay | Tail | Mean | Order

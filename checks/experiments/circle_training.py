@@ -1,0 +1,87 @@
+"""Short runs of real networks on the circle: what they never learn, and what makes them learn sooner."""
+
+import numpy as np
+
+from checks.execution.context import Context
+from checks.experiments.shared import dashes, points
+from checks.methods.quantities import Exhibit, Measured, Reading, sampled
+from checks.model.figure import Plot
+from numerics import samplers
+
+_WIDTHS = (8, 64, 256)
+
+
+def _cosine_runs(context: Context, k: int, network: str) -> np.ndarray:
+    bias, steps = {"no bias": False, "with bias": True}[network], context.pick(quick=200, full=4000)
+    sampler = samplers.circle_networks.learned_amplitudes
+    return context.sample(
+        "runs", sampler, trials=16, batch=16, frequency=k, bias=bias, widths=_WIDTHS, steps=steps
+    )
+
+
+def _amplitudes(reading: Reading) -> Exhibit:
+    k, network, _ = reading.calls(amplitude)[0]
+    learned, rounding, left = np.moveaxis(_cosine_runs(reading.context, k, network), -1, 0)
+    series = [
+        points("amplitude learned on the circle", _WIDTHS, learned.max(0)),
+        dashes("rounding bound", _WIDTHS, rounding.min(0)),
+        points("share of the training residual removed", _WIDTHS, 1 - np.median(left, 0)),
+    ]
+    figure = Plot(f"Training on cos {k}φ", "width", "size", series, log_x=True, log_y=True)
+    return Exhibit([figure], f"amplitude learned ≤ {learned.max():.0e} at m = {_WIDTHS[0]}–{_WIDTHS[-1]}")
+
+
+@sampled(
+    "amplitude learned at frequency #1",
+    r"\text{amplitude learned at frequency }#1",
+    exhibit=_amplitudes,
+    rounding=lambda context, k, network, m: _cosine_runs(context, k, network)[:, _WIDTHS.index(m), 1],
+)
+def amplitude(context: Context, k: int, network: str, m: int) -> np.ndarray:
+    return _cosine_runs(context, k, network)[:, _WIDTHS.index(m), 0]
+
+
+@sampled("max_m ‖r_T‖/‖r_0‖", r"\max_m \frac{\left\|r_T\right\|}{\left\|r_0\right\|}")
+def residual_left(context: Context, k: int, network: str) -> np.ndarray:
+    return _cosine_runs(context, k, network)[..., 2].max(1)
+
+
+_MODELS = ("plain ReLU", "Fourier features", "sine activation")
+_BANDWIDTH = 8
+
+
+def _remedies(context: Context, model: str, T: int = 40) -> np.ndarray:
+    """[seeds, relative strength and share left, frequencies]."""
+    seeds, width = context.pick(quick=(40, 256), full=(60, 1024))
+    sampler = samplers.circle_networks.remedies
+    runs = context.sample(
+        "models", sampler, trials=seeds, batch=10, width=width, bandwidth=_BANDWIDTH, steps=T
+    )
+    return runs[:, _MODELS.index(model)]
+
+
+def _by_frequency(reading: Reading, name: str, notion: Measured) -> Exhibit:
+    degrees, (_, _, *rest) = range(_BANDWIDTH + 1), reading.calls(notion)[0]
+    series = [
+        points(model, degrees, [np.median(reading.value(notion(model, k, *rest))) for k in degrees])
+        for model in _MODELS
+    ]
+    return Exhibit([Plot(f"{name.capitalize()} by frequency", "frequency", name, series, log_y=True)])
+
+
+def _strengths(reading: Reading) -> Exhibit:
+    return _by_frequency(reading, "relative strength", relative_strength)
+
+
+def _shares(reading: Reading) -> Exhibit:
+    return _by_frequency(reading, "share left", frequency_left)
+
+
+@sampled("(λ_@2/λ_max)(#1)", r"\frac{\lambda_{#2}}{\lambda_{\max}}\left(#1\right)", exhibit=_strengths)
+def relative_strength(context: Context, model: str, k: int) -> np.ndarray:
+    return _remedies(context, model)[:, 0, k]
+
+
+@sampled("share left(#1)", r"\text{share left}\left(#1\right)", exhibit=_shares)
+def frequency_left(context: Context, model: str, k: int, T: int) -> np.ndarray:
+    return _remedies(context, model, T)[:, 1, k]

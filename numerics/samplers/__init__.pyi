@@ -1,0 +1,8 @@
+from . import circle_kernels as circle_kernels
+from . import circle_networks as circle_networks
+from . import comparisons as comparisons
+from . import concentration as concentration
+from . import eigenspaces as eigenspaces
+from . import evolution as evolution
+from . import projection_curves as projection_curves
+from . import sphere_learning as sphere_learning

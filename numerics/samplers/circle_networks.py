@@ -1,0 +1,73 @@
+"""Real two-layer networks on the circle, frequency by frequency."""
+
+import math
+import sys
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from numerics.circle import alignment
+from numerics.circle.blocks import frozen_blocks
+from numerics.networks.projections import harmonic_count, projection_norms
+from numerics.networks.tangent import two_layer_ntk
+from numerics.networks.training import trained_residuals
+from numerics.networks.two_layer import BiasedNetwork
+from numerics.runtime.streams import Stream
+from numerics.spheres.harmonics import fourier_modes
+from numerics.spheres.samples import circle_angles, circle_points
+
+_GRID = 64  # even, so it aliases odd frequencies only to odd ones, and adds nothing to a zero
+
+
+def _grid(stream: Stream) -> Tensor:
+    return torch.arange(_GRID, dtype=torch.float64, device=stream.device) * (2 * math.pi / _GRID)
+
+
+def misalignments(stream: Stream, trials: int, *, width: int, block_degree: int, max_degree: int) -> Tensor:
+    """[trials, projection error and principal angle, frequencies], before training."""
+    blocks = frozen_blocks(stream, trials, width=width, max_degree=block_degree)
+    return torch.stack(alignment.misalignments(blocks, max_degree), 1)
+
+
+def learned_amplitudes(
+    stream: Stream, trials: int, *, frequency: int, bias: bool, widths: Sequence[int], steps: int
+) -> Tensor:
+    """Train on one cosine at 12 angles.
+
+    For each width: the network's amplitude on the whole circle, its rounding error, and the share of the
+    training residual that is left.
+    """
+    angles, grid = circle_angles(stream, trials, 12), _grid(stream)
+    x, y = circle_points(angles), torch.cos(frequency * angles)
+    waves, rows = fourier_modes(grid, frequency)[:, -2:], []
+    for width in widths:
+        network = BiasedNetwork(stream, inputs=2, width=width, seeds=trials, bias=bias)
+        before, after = trained_residuals(network, x, y, step=0.25, times=[0, steps]).norm(dim=-1).unbind(1)
+        amplitude = (network(circle_points(grid)) @ waves).norm(dim=-1) / _GRID
+        mass = network.scale * (network.readout.abs() * network.weight.norm(dim=-1)).sum(-1)
+        rounding = (width + _GRID) * sys.float_info.epsilon * mass
+        rows.append(torch.stack([amplitude, rounding, after / before], -1))
+    return torch.stack(rows, 1)
+
+
+def remedies(stream: Stream, trials: int, *, width: int, bandwidth: int, steps: int) -> Tensor:
+    """A plain ReLU network, one on Fourier features, and one of sines, on the same targets.
+
+    [trials, networks, 2, frequencies]: the strength over the top eigenvalue, and the residual's share left.
+    """
+    angles = _grid(stream)
+    points, modes = circle_points(angles), fourier_modes(angles, bandwidth)
+    features = modes[:, 1:] / math.sqrt(2 * bandwidth)  # of unit length
+    targets = stream.normal(trials, 2 * bandwidth + 1) @ modes.mT
+    counts = points.new_tensor([harmonic_count(1, k) for k in range(bandwidth + 1)])
+    rows = []
+    for x, activation in ((points, "relu"), (features, "relu"), (bandwidth * points, "sin")):
+        for y in targets:
+            network = BiasedNetwork(stream, inputs=x.shape[-1], width=width, activation=activation)
+            values, vectors = torch.linalg.eigh(two_layer_ntk(network, x) / _GRID)
+            overlaps = _GRID * projection_norms(points, vectors.mT, bandwidth).square()
+            residuals = trained_residuals(network, x, y, step=0.5 / float(values[-1]), times=[0, steps])
+            before, after = projection_norms(points, residuals, bandwidth)
+            rows.append(torch.stack([values @ overlaps / (counts * values[-1]), after / before]))
+    return torch.stack(rows).view(3, trials, 2, -1).transpose(0, 1)
