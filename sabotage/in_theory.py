@@ -26,9 +26,9 @@ FAULTS = (
     ),
     Fault(
         "kernel-trace-at-pi",
-        "theory.kernels.kernel",
-        "return self.formula.subs(theta, 0)",
-        "return self.formula.subs(theta, pi)",
+        "theory.kernels.recipes",
+        "{theta: ZERO}",
+        '{theta: Term("pi")}',
         "sampling.mean",
     ),
     Fault(
@@ -202,8 +202,8 @@ FAULTS = (
     Fault(
         "leaky-relu-square",
         "theory.kernels.activations",
-        "self.slope + (1 - self.slope) ** 2 * (pi",
-        "self.slope + (1 - self.slope) * (pi",
+        "self.slope + (1 - self.slope) ** 2 * (PI",
+        "self.slope + (1 - self.slope) * (PI",
         "beyond.depth",
     ),
     Fault(

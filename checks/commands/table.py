@@ -93,7 +93,7 @@ def command(
             convention=convention,
         )
         label = ", ".join([f"depth {depth}"] * (len(kernels) > 1) + [f"d = {each}"] * (len(dims) > 1))
-        cases.append(shown.Case(each, depth, label or f"d = {each}", table))
+        cases.append(shown.ComparedTable(each, depth, label or f"d = {each}", table))
 
     if plot is not None:
         save_figure(shown.figure(cases), plot)

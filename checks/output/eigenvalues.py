@@ -12,15 +12,17 @@ from checks.model.figure import Plot, Series
 from checks.output.formats import Cell, Format, Math, Table
 from theory.arithmetic.balls import enclosed, log2
 from theory.exact.general_term import Branch, GeneralTerm
-from theory.spectra.tables import EigenvalueTable, Row
+from theory.kernels.views import term_of
+from theory.spectra.tables import EigenvalueTable, TableRow
 from theory.terms.decimals import Decimal, decimal
+from theory.terms.precision import alone
 
 _LONGEST_EXACT = 400
 _DIGITS_A_BIT = 0.30102999566398120
 
 
 @dataclass(frozen=True)
-class Case:
+class ComparedTable:
     """One of the tables compared. ``dim`` is as the user gave it, and ``label`` says what sets it apart."""
 
     dim: int
@@ -65,7 +67,7 @@ def _exact_cell(exact: Expr | None, form: Format) -> Cell:
     return "" if text is None else Math(text, sympy.latex(exact) if form is Format.LATEX else "")
 
 
-def _record(case: Case, row: Row) -> dict[str, Any]:
+def _record(case: ComparedTable, row: TableRow) -> dict[str, Any]:
     record = {
         "degree": row.degree,
         "multiplicity": whole(row.multiplicity),
@@ -79,7 +81,7 @@ def _record(case: Case, row: Row) -> dict[str, Any]:
     return record | {"dim": case.dim, "depth": case.depth}
 
 
-def body(cases: Sequence[Case]) -> dict[str, Any]:
+def body(cases: Sequence[ComparedTable]) -> dict[str, Any]:
     first = cases[0].table
     return {
         "digits": first.spectrum.digits,
@@ -103,7 +105,7 @@ def body(cases: Sequence[Case]) -> dict[str, Any]:
     }
 
 
-def tabulated(cases: Sequence[Case], form: Format) -> Table:
+def tabulated(cases: Sequence[ComparedTable], form: Format) -> Table:
     if form is Format.CSV:
         records = [_record(case, row) for case in cases for row in case.table.rows]
         return Table(
@@ -116,7 +118,7 @@ def _csv_cell(value: Any) -> Math:
     return Math("" if value is None else str(value).lower() if isinstance(value, bool) else str(value), "")
 
 
-def _single(case: Case, form: Format) -> Table:
+def _single(case: ComparedTable, form: Format) -> Table:
     table, rows = case.table, case.table.rows
     columns: dict[str, list[Cell]] = {
         "degree": [str(row.degree) for row in rows],
@@ -136,7 +138,7 @@ def _single(case: Case, form: Format) -> Table:
     )
 
 
-def _comparison(cases: Sequence[Case]) -> Table:
+def _comparison(cases: Sequence[ComparedTable]) -> Table:
     first = cases[0].table
     columns: dict[str, list[Cell]] = {"degree": [str(row.degree) for row in first.rows]}
     for case in cases:
@@ -153,7 +155,7 @@ def _kernel_title(table: EigenvalueTable) -> str:
     return table.spectrum.kernel.name
 
 
-def _shared_title(cases: Sequence[Case]) -> str:
+def _shared_title(cases: Sequence[ComparedTable]) -> str:
     title = _kernel_title(cases[0].table)
     if len({case.depth for case in cases}) > 1:
         title = title.replace(f" of depth {cases[0].depth}", "")
@@ -233,14 +235,18 @@ def general_table(terms: Mapping[int | None, GeneralTerm], table: EigenvalueTabl
     )
 
 
-def figure(cases: Sequence[Case]) -> Plot:
+@alone
+def figure(cases: Sequence[ComparedTable]) -> Plot:
     """The logarithm is taken here, since eigenvalues go far below the smallest float."""
     series = []
     for case in cases:
         spectrum, convention = case.table.spectrum, case.table.convention
         for sign, suffix in ((1, ""), (-1, ", negative")):
             rows = [row for row in spectrum if row.degree > 0 and sign * row.ball > 0]
-            sizes = [row.ball * enclosed(convention.factor(spectrum.dim, row.multiplicity)) for row in rows]
+            sizes = [
+                row.ball * enclosed(term_of(convention.factor(spectrum.dim, row.multiplicity)))
+                for row in rows
+            ]
             if rows:
                 heights = [log2(size.mid()) * _DIGITS_A_BIT for size in sizes]
                 series.append(Series(case.label + suffix, [row.degree for row in rows], heights, "points"))

@@ -6,30 +6,33 @@ from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 import torch
-from flint import arb, ctx
-from sympy import S
+from flint import arb
 from torch import Tensor
 
 import numerics.operators.kernels
-from theory.arithmetic.balls import REAL
+from theory.arithmetic.balls import enclosed, in_balls
 from theory.arithmetic.programs import Arithmetic, Operation, Program
-from theory.kernels.kernel import Kernel, as_written_at
-from theory.proofs.trigonometric import trigonometric_terms
-from theory.symbols import theta
+from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO
+from theory.kernels.kernel import Kernel
+from theory.kernels.views import term_of
+from theory.proofs.trigonometric import summed, trigonometric_terms
+from theory.terms.precision import precision
 
 # (sin x − x cos x)/x³ in powers of x². On [0, π] the first term left out is below 1e-21.
 _RATIO = [(-1) ** i * (2 * i + 2) / math.factorial(2 * i + 3) for i in range(16)]
 
 
+@precision(256)
 def numeric_kernel(kernel: Kernel) -> numerics.operators.kernels.Kernel:
     """The kernel in torch. It can be pickled, and has terms if it is a polynomial in θ, sin θ and cos θ."""
     _program(kernel)  # so that a kernel which torch cannot evaluate is refused here
-    terms = None if kernel.expression is None else trigonometric_terms(kernel.expression)
-    if terms is None:
+    terms = trigonometric_terms(kernel.formula) if kernel.recipe.is_wave_polynomial else None
+    # SymPy proposes the terms, and their sum is held against the kernel.
+    if terms is None or not in_balls(term_of(summed(terms)) - kernel.recipe.result)(arb(1)).contains(0):
         return numerics.operators.kernels.Kernel(_Function(kernel))
     listed = (
-        numerics.operators.kernels.Term(*key, float(cosine), float(sine))
-        for key, (cosine, sine) in terms.items()
+        numerics.operators.kernels.Term(*key, *(float(enclosed(term_of(size))) for size in pair))
+        for key, pair in terms.items()
     )
     return numerics.operators.kernels.Kernel(_Function(kernel), tuple(listed))
 
@@ -39,23 +42,21 @@ class _Function:
     kernel: Kernel
 
     def __call__(self, angles: Tensor) -> Tensor:
-        values = _program(self.kernel)(angles)
+        program, limits = _program(self.kernel)
+        values = program(angles)
         if not isinstance(values, Tensor):
             return torch.full_like(angles, values)
-        if _needs_limit(self.kernel):
-            return torch.where(angles == 0, float(self.kernel.trace), values)
+        for end, limit in limits:
+            values = torch.where(angles == end, limit, values)
         return values
 
 
 @lru_cache(maxsize=32)
-def _needs_limit(kernel: Kernel) -> bool:
-    return not kernel.steps and as_written_at(kernel.formula, S.Zero) is None
-
-
-@lru_cache(maxsize=32)
-def _program(kernel: Kernel) -> Program:
-    with ctx.workprec(128 + 2 * len(kernel.steps)):
-        return Program(kernel.formula, kernel.steps, (theta,), _TORCH, REAL)
+def _program(kernel: Kernel) -> tuple[Program, list[tuple[float, float]]]:
+    """With the angles at which it reads 0/0, and the values there."""
+    recipe = kernel.recipe
+    with precision(128 + 2 * len(recipe.steps)):
+        return recipe.program(TORCH), [(end * math.pi, float(enclosed(x))) for end, x in recipe.limits]
 
 
 def _polynomial(coefficients: Sequence[float], x: Tensor) -> Tensor:
@@ -83,24 +84,28 @@ def _gamma(x: Tensor) -> Tensor:
     return torch.lgamma(x).exp() * torch.where((x < 0) & (x.floor() % 2 == 1), -1, 1)
 
 
-_SAME_NAME = "exp log sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh erf erfc sign floor"
-_TORCH = Arithmetic(
+def _power(base: Tensor | float, exponent: Tensor | float) -> Tensor:
+    is_root = isinstance(base, Tensor) and isinstance(exponent, float)
+    return torch.pow(base.clamp(min=0) if is_root else base, exponent)  # type: ignore[union-attr, arg-type]
+
+
+_SAME_NAME = "exp log sin cos tan sinh cosh tanh atan asinh atanh erf erfc abs sign floor"
+# A kernel is real, so only rounding can take an argument out of a function's domain.
+TORCH = Arithmetic(
     constant=float,
     series=_series,
     functions={
         **{name: getattr(torch, name) for name in _SAME_NAME.split()},
-        "Pow": torch.pow,
-        "Abs": torch.abs,
-        "ceiling": torch.ceil,
-        "Max": _folded(torch.maximum),
-        "Min": _folded(torch.minimum),
-        "cot": lambda x: 1 / x.tan(),
-        "coth": lambda x: 1 / x.tanh(),
-        "sec": lambda x: 1 / x.cos(),
-        "csc": lambda x: 1 / x.sin(),
-        "sinc": lambda x: torch.sinc(x / math.pi),
+        "pow": _power,
+        "sqrt": lambda x: x.clamp(min=0).sqrt(),
+        "asin": lambda x: x.clamp(-1, 1).asin(),
+        "acos": lambda x: x.clamp(-1, 1).acos(),
+        "acosh": lambda x: x.clamp(min=1).acosh(),
+        "max": _folded(torch.maximum),
+        "min": _folded(torch.minimum),
         "gamma": _gamma,
-        "factorial": lambda x: _gamma(x + 1),
-        "SphericalRatio": lambda x: _polynomial(_RATIO, x * x),
+        "rgamma": lambda x: 1 / _gamma(x),
+        SINC.name: lambda x: torch.sinc(x / math.pi),
+        SPHERICAL_RATIO.name: lambda x: _polynomial(_RATIO, x * x),
     },
 )

@@ -160,7 +160,7 @@ class Family:
         D, dim = self.modes(K), self.dim
         norm = {"norm": "operator"} if self.name != self.kind else {}
         cost = size * D * (1 + D / 64) * (1 if dim == 1 else 4) + (D**2 * (8 + D / 16) if norm else D**2)
-        per_entry = 8 + 4 * len(self.kernel.steps)  # a deep kernel is evaluated layer by layer
+        per_entry = 8 + 4 * len(self.kernel.recipe.steps)  # a deep kernel is evaluated layer by layer
         sampler: Sampler
         arguments: dict[str, Any]
         if self.kind == "gram":

@@ -8,7 +8,7 @@ import pytest
 import sympy
 
 from checks.commands.kernel_options import KernelOptions
-from checks.output.eigenvalues import Case, figure
+from checks.output.eigenvalues import ComparedTable, figure
 from theory.kernels.kernel import named_kernel
 from theory.spectra.tables import eigenvalue_table
 
@@ -66,7 +66,7 @@ def test_tiny_values_survive_every_format(cli, form, expected):
 
 def test_tiny_values_are_plotted(cli, tmp_path):
     found = eigenvalue_table(named_kernel("relu-ntk-he"), dim=783, max_degree=1000, digits=4)
-    (series,) = figure([Case(783, None, "d = 783", found)]).series
+    (series,) = figure([ComparedTable(783, None, "d = 783", found)]).series
     assert (series.x[-1], series.y[-1]) == (1000, pytest.approx(math.log10(3.283) - 535, abs=1e-3))
     assert cli("table", "--dim", "1,2", "--plot", tmp_path / "mu.svg").status == 0
     assert "<svg" in (tmp_path / "mu.svg").read_text()

@@ -6,7 +6,7 @@ from flint import acb, arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from theory.arithmetic.balls import COMPLEX, in_balls
+from theory.arithmetic.balls import COMPLEX
 from theory.arithmetic.boxes import ANALYTIC, over_box
 from theory.enclosures.analyticity import modulus_bound
 from theory.enclosures.estimates import TwoRules
@@ -179,7 +179,7 @@ def test_a_pole_between_the_probes_is_refused():
 )  # fmt: skip
 def test_no_bound_is_given_across_a_singularity(text):
     """Each has its nearest singularity at θ = 0.444i."""
-    function = in_balls(formula_kernel(text).formula, arithmetic=ANALYTIC)
+    function = formula_kernel(text).recipe.program(ANALYTIC)
     assert modulus_bound(function, arb(0), arb(1), arb(0.5), splits=12) is None
     assert modulus_bound(function, arb(0), arb(1), arb(0.25), splits=12) is not None
 
@@ -194,6 +194,6 @@ def test_no_bound_is_given_across_a_singularity(text):
 )
 def test_a_box_contains_the_values_at_its_corners(kernel, x, y, radius, corner):
     with ctx.workprec(128):
-        box = over_box(in_balls(kernel.formula, kernel.steps, ANALYTIC), acb(arb(x, radius), arb(y, radius)))
+        box = over_box(kernel.recipe.program(ANALYTIC), acb(arb(x, radius), arb(y, radius)))
         point = acb(x, y) + radius * acb(*corner)
-        assert not box.is_finite() or box.contains(in_balls(kernel.formula, kernel.steps, COMPLEX)(point))
+        assert not box.is_finite() or box.contains(kernel.recipe.program(COMPLEX)(point))

@@ -1,49 +1,27 @@
-"""Ball arithmetic for formulas. Precision is python-flint's, so set it with ``ctx.workprec``."""
+"""Ball arithmetic for terms, at the working precision: see ``theory.terms.precision``."""
 
-import math
 from collections.abc import Sequence
-from functools import partial, reduce
-from typing import Any
+from functools import partial
 
 from flint import acb, arb, fmpq
-from sympy import Expr
 
-from theory.arithmetic.programs import Arithmetic, Operation, Program, Steps
-from theory.symbols import theta
+from theory.arithmetic.programs import REAL, Arithmetic, Operation, Program, Steps
+from theory.arithmetic.spherical import SPHERICAL_RATIO, bessel_ratio
+from theory.statements.notions import theta
+from theory.terms.functions import whole_power
+from theory.terms.term import Term
 
-_WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
-MEROMORPHIC = (*_WAVES, "exp", "sinc", "erf", "erfc", "gamma")
-_BRANCHED = ("log", "asin", "acos", "atan", "asinh", "acosh", "atanh")
-
-
-def _methods(kind: type, *names: str) -> dict[str, Operation]:
-    return {name: getattr(kind, name) for name in names}
+_WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
+MEROMORPHIC = (*_WAVES, "exp", "sinc", "erf", "erfc", "gamma", "rgamma")
+_BRANCHED = ("sqrt", "log", "asin", "acos", "atan", "asinh", "acosh", "atanh")
 
 
-def whole_power(base: Any, exponent: int) -> Any:
-    """FLINT's general power is undefined on a ball about zero; a product is not."""
-    if exponent < 0:
-        return 1 / whole_power(base, -exponent)
-    if exponent <= 1:
-        return base if exponent else type(base)(1)
-    half = whole_power(base, exponent // 2)
-    return half * half * base if exponent % 2 else half * half
-
-
-def _power(base: Any, exponent: Any) -> Any:
-    return base.sqrt() if exponent == 0.5 else base**exponent
-
-
-def bessel_ratio(order: int, x: Any) -> Any:
-    """j_n(x)/xⁿ, of the spherical Bessel function: sinc for n = 0, and SphericalRatio for n = 1."""
-    return (-x * x / 4).hypgeom_0f1(type(x)(order + 1.5)) / math.prod(range(1, 2 * order + 2, 2))
-
-
-def _spherical_ratio(x: arb) -> arb:
-    if not x.abs_lower() > 2**-6:
-        return bessel_ratio(1, x)
-    sine, cosine = x.sin_cos()
-    return (sine - x * cosine) / (x * x * x)
+def _power(base: acb, exponent: acb) -> acb:
+    """|z^p| = |z|^p for a real p, which bounds it about 0, where FLINT does not."""
+    if base.contains(0) and exponent.imag.is_zero() and exponent.real > 0:
+        size = about_zero(REAL.functions["pow"](base.abs_upper(), exponent.real))
+        return acb(size, size)
+    return base**exponent
 
 
 def _complex_cos(z: acb) -> acb:
@@ -56,47 +34,28 @@ def _of_real_part(function: Operation) -> Operation:
     return lambda *parts: acb(function(*(z.real if z.imag.contains(0) else arb.nan() for z in parts)))
 
 
-_KINKS: dict[str, Operation] = {
-    "Abs": abs,
-    "sign": arb.sgn,
-    "floor": arb.floor,
-    "ceiling": arb.ceil,
-    "Max": lambda *parts: reduce(arb.max, parts),
-    "Min": lambda *parts: reduce(arb.min, parts),
-}
-_BOTH: dict[str, Operation] = {
-    "Pow": _power,
-    "factorial": lambda x: (x + 1).gamma(),
-    "besseli": lambda order, x: x.bessel_i(order),
-}
-
-REAL = Arithmetic(
-    constant=lambda value: value,
-    whole_power=whole_power,
-    functions=_methods(arb, *MEROMORPHIC, *_BRANCHED)
-    | _KINKS
-    | _BOTH
-    | {"Pi": arb.pi, "Exp1": arb.const_e, "SphericalRatio": _spherical_ratio},
-)
-
-# Principal values. On a real interval that ends at a branch point these stay finite, where REAL gives NaN.
+# Principal values. On a real interval that ends at a branch point these stay finite.
 COMPLEX = Arithmetic(
     constant=acb,
     whole_power=whole_power,
-    functions=_methods(acb, *MEROMORPHIC, *_BRANCHED)
-    | {name: _of_real_part(function) for name, function in _KINKS.items()}
-    | _BOTH
-    | {"cos": _complex_cos, "SphericalRatio": partial(bessel_ratio, 1)},
+    functions={
+        **{name: getattr(acb, name) for name in (*MEROMORPHIC, *_BRANCHED)},
+        **{name: _of_real_part(REAL.functions[name]) for name in ("abs", "sign", "floor", "max", "min")},
+        "pow": _power,
+        "cos": _complex_cos,
+        "besseli": lambda order, x: x.bessel_i(order),
+        SPHERICAL_RATIO.name: partial(bessel_ratio, 1),
+    },
 )
 
 
 def in_balls(
-    formula: Expr, steps: Steps = (), arithmetic: Arithmetic = REAL, inputs: Sequence[Expr] = (theta,)
+    formula: Term, steps: Steps = (), arithmetic: Arithmetic = REAL, inputs: Sequence[Term] = (theta,)
 ) -> Program:
-    return Program(formula, steps, inputs, arithmetic, REAL)
+    return Program(formula, steps, inputs, arithmetic)
 
 
-def enclosed(number: Expr) -> arb:
+def enclosed(number: Term) -> arb:
     return in_balls(number, inputs=())()
 
 

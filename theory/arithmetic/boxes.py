@@ -10,8 +10,13 @@ from functools import partial
 
 from flint import acb, arb
 
-from theory.arithmetic.balls import COMPLEX, MEROMORPHIC, bessel_ratio, whole_power
-from theory.arithmetic.programs import Arithmetic, Operation, Program
+from theory.arithmetic.balls import COMPLEX, MEROMORPHIC
+from theory.arithmetic.programs import Arithmetic, Operation, Program, Steps
+from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO, bessel_ratio
+from theory.arithmetic.taylor import Expansion
+from theory.statements.notions import theta
+from theory.terms.functions import whole_power
+from theory.terms.term import Term, subterms, whole_literal
 
 _NOT_FINITE = acb(arb.nan(), arb.nan())
 
@@ -107,7 +112,7 @@ _sqrt = _lifted(acb.sqrt, lambda z: z.rsqrt() / 2, _off_negative_axis)
 def _power(base: _Range | acb, exponent: _Range | acb) -> _Range:
     if isinstance(base, acb):
         return _exp(exponent * base.log())
-    return _sqrt(base) if exponent == 0.5 else _exp(_log(base) * exponent)
+    return _exp(_log(base) * exponent)
 
 
 def _whole_power(base: _Range, exponent: int) -> _Range:
@@ -127,10 +132,11 @@ ANALYTIC = Arithmetic(
     constant=acb,
     whole_power=_whole_power,
     functions={
-        **{name: _lifted(COMPLEX.functions[name]) for name in (*MEROMORPHIC, "factorial")},
+        **{name: _lifted(COMPLEX.functions[name]) for name in MEROMORPHIC},
         "exp": _exp,
         "log": _log,
-        "Pow": _power,
+        "sqrt": _sqrt,
+        "pow": _power,
         "sin": _lifted(acb.sin, acb.cos),
         "cos": _lifted(acb.cos, lambda z: -z.sin()),
         "sinh": _lifted(acb.sinh, acb.cosh),
@@ -142,7 +148,29 @@ ANALYTIC = Arithmetic(
         "asinh": _lifted(acb.asinh, where=_off_imaginary_cuts),
         "acosh": _lifted(acb.acosh, where=lambda z: _off_negative_axis(z - 1)),
         "besseli": _besseli,
-        "sinc": _lifted_ratio(0),
-        "SphericalRatio": _lifted_ratio(1),
+        SINC.name: _lifted_ratio(0),
+        SPHERICAL_RATIO.name: _lifted_ratio(1),
     },
 )
+
+_SINGULAR_AT: dict[str, tuple[int, ...]] = {"sqrt": (0,), "pow": (0,), "log": (0,), "acosh": (1,)}
+_SINGULAR_AT |= dict.fromkeys(("asin", "acos", "atanh"), (-1, 1))
+
+
+def sharp_program(formula: Term, steps: Steps) -> Program:
+    """In the ANALYTIC arithmetic, but an argument that seems to graze a singular point is expanded."""
+    points: dict[Term, tuple[int, ...]] = {}
+    for part in () if steps else subterms(formula):
+        is_entire = part.head == "pow" and (whole_literal(part.args[1]) or 0) > 0
+        if part.head in _SINGULAR_AT and not is_entire and part.args[0].names and part.args[0].args:
+            points[part.args[0]] = points.get(part.args[0], ()) + _SINGULAR_AT[part.head]
+    after = {part: partial(_sharpened, Expansion(part), singular) for part, singular in points.items()}
+    return Program(formula, steps, (theta,), ANALYTIC, after=after)
+
+
+def _sharpened(expansion: Expansion, singular: tuple[int, ...], x: _Range, angle: _Range) -> _Range:
+    z, is_steep = x.tight(), x.slope.is_finite() and not x.slope.contains(0)
+    if is_steep or not (z.is_finite() and angle.value.rad() < 2**-4 and any(map(z.contains, singular))):
+        return x
+    found = expansion.over(angle.value)
+    return _Range(x.centre, found, x.slope, x.offset) if found.is_finite() and found.rad() < z.rad() else x

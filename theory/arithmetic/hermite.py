@@ -7,11 +7,10 @@ No term is negative, so what a partial sum lacks at ρ = 1 bounds its error ever
 import math
 from functools import lru_cache
 
-import sympy
 from flint import acb, arb, arb_mat, ctx
-from sympy import Expr
 
 from theory.errors import InputError
+from theory.terms.term import Notion
 
 MOST_TERMS = 24_000
 
@@ -20,70 +19,49 @@ class TooManyTerms(InputError):
     pass
 
 
-class HermiteSeries(sympy.Function):
-    """E[σ(u) σ(v)] if ``order`` is 0 and E[σ′(u) σ′(v)] if it is 1, for centred normals of one variance."""
-
-    nargs = 3
-
-    @property
-    def order(self) -> int:
-        return int(self.args[0])
-
-    @property
-    def variance(self) -> Expr:
-        return self.args[1]
-
-    @property
-    def correlation(self) -> Expr:
-        return self.args[2]
-
-    def total(self, variance: arb) -> arb:
-        """The value at correlation 1."""
-        raise NotImplementedError
-
-    def coefficients(self, variance: arb, bits: int) -> list[arb]:
-        """Enough of them to leave a tail of about 2^−bits of the total."""
-        raise NotImplementedError
+# (order, variance, correlation): for σ = tanh and centred normals, E[σ(u) σ(v)] if the order is 0, and
+# E[σ′(u) σ′(v)] if it is 1.
+TANH_SERIES = Notion("TanhSeries", "T_#1(#2, #3)", r"T_{#1}\left(#2, #3\right)")
 
 
-class TanhSeries(HermiteSeries):
-    def total(self, variance: arb) -> arb:
-        scale = variance.sqrt()
+def tanh_total(order: int, variance: arb) -> arb:
+    """The value at correlation 1."""
+    scale = variance.sqrt()
 
-        def integrand(z: acb, _: bool) -> acb:
-            value = (scale * z).sech() ** 2 if self.order else (scale * z).tanh()
-            return value * value * (-z * z / 2).exp()
+    def integrand(z: acb, _: bool) -> acb:
+        value = (scale * z).sech() ** 2 if order else (scale * z).tanh()
+        return value * value * (-z * z / 2).exp()
 
-        size = arb(1) if self.order else variance.min(arb(1))
-        end = math.ceil(math.sqrt(1.4 * ctx.prec)) + 1
-        tolerance = (size * arb(2) ** -ctx.prec).mid()
-        body = acb.integral(integrand, 0, end, abs_tol=tolerance, eval_limit=10**7).real
-        # The integrand is below size · z² exp(−z²/2), whose tail is below size · (end + 1) exp(−end²/2).
-        tail = size * (end + 1) * (-arb(end * end) / 2).exp()
-        return (body + arb(0, tail.upper())) * (2 / arb.pi()).sqrt()
+    size = arb(1) if order else variance.min(arb(1))
+    end = math.ceil(math.sqrt(1.4 * ctx.prec)) + 1
+    tolerance = (size * arb(2) ** -ctx.prec).mid()
+    body = acb.integral(integrand, 0, end, abs_tol=tolerance, eval_limit=10**7).real
+    # The integrand is below size · z² exp(−z²/2), whose tail is below size · (end + 1) exp(−end²/2).
+    tail = size * (end + 1) * (-arb(end * end) / 2).exp()
+    return (body + arb(0, tail.upper())) * (2 / arb.pi()).sqrt()
 
-    def coefficients(self, variance: arb, bits: int) -> list[arb]:
-        # The poles of tanh make a_n² fall like exp(−π√(n/variance)), once n is large.
-        decay = bits * math.log(2) + 12
-        length = math.ceil(float(variance) * (decay / math.pi) ** 2 + decay / 3)
-        if length > MOST_TERMS:
-            raise TooManyTerms(
-                f"tanh at variance {float(variance):.3g} needs more than {MOST_TERMS:,} Hermite terms: "
-                "use smaller standard deviations"
-            )
-        odd = _tanh_coefficients(
-            variance.mid().fmpq(), variance.rad().fmpq(), length // 2 + 1, bits, ctx.prec
+
+def tanh_coefficients(order: int, variance: arb, bits: int) -> list[arb]:
+    """Enough of them to leave a tail of about 2^−bits of the total."""
+    # The poles of tanh make a_n² fall like exp(−π√(n/variance)), once n is large.
+    decay = bits * math.log(2) + 12
+    length = math.ceil(float(variance) * (decay / math.pi) ** 2 + decay / 3)
+    if length > MOST_TERMS:
+        raise TooManyTerms(
+            f"tanh at variance {float(variance):.3g} needs more than {MOST_TERMS:,} Hermite terms: "
+            "use smaller standard deviations"
         )
-        series = [arb(0)] * (2 * len(odd))
-        if self.order:
-            series[::2] = [(2 * i + 1) * a * a / variance for i, a in enumerate(odd)]
-        else:
-            series[1::2] = [a * a for a in odd]
-        return series
+    odd = _odd_coefficients(variance.mid().fmpq(), variance.rad().fmpq(), length // 2 + 1, bits, ctx.prec)
+    series = [arb(0)] * (2 * len(odd))
+    if order:
+        series[::2] = [(2 * i + 1) * a * a / variance for i, a in enumerate(odd)]
+    else:
+        series[1::2] = [a * a for a in odd]
+    return series
 
 
 @lru_cache(maxsize=2)
-def _tanh_coefficients(middle: object, radius: object, count: int, bits: int, precision: int) -> list[arb]:
+def _odd_coefficients(middle: object, radius: object, count: int, bits: int, precision: int) -> list[arb]:
     """|a_n| for n = 1, 3, …. With s² the variance, s·√n!·|a_n| = ∫ ξⁿ exp(−ξ²/2) / sinh(πξ/2s) dξ over ξ > 0.
 
     That follows from the Fourier transform of tanh. The integrand is even, and analytic for |Im ξ| < 2s, so

@@ -4,13 +4,14 @@ import heapq
 import math
 from dataclasses import dataclass
 
-from flint import acb, arb, ctx
+from flint import acb, arb
 
-from theory.arithmetic.balls import COMPLEX, in_balls, log2
+from theory.arithmetic.balls import COMPLEX, log2
 from theory.arithmetic.boxes import over_box
 from theory.arithmetic.programs import Program
 from theory.errors import InputError
-from theory.kernels.kernel import Kernel
+from theory.kernels.recipes import Recipe
+from theory.terms.precision import precision
 
 _PROBES = 12
 _SEARCHES = 100
@@ -55,7 +56,7 @@ def _peak(function: Program) -> arb:
         value = function(acb(arb(left).union(arb(right))))
         return -log2(value.abs_upper()) if value.is_finite() else math.nan, left, right
 
-    with ctx.workprec(128):
+    with precision(128):
         boxes = [box(0, math.pi)]
         if math.isnan(boxes[0][0]):
             return arb(1)
@@ -67,18 +68,18 @@ def _peak(function: Program) -> arb:
     return arb(middle)
 
 
-def size_of(kernel: Kernel) -> Size:
-    precision = 4096 if not kernel.steps else 256 + 4 * len(kernel.steps)
-    with ctx.workprec(precision):
-        function = in_balls(kernel.formula, kernel.steps, COMPLEX)
+def size_of(recipe: Recipe) -> Size:
+    working = 4096 if not recipe.steps else 256 + 4 * len(recipe.steps)
+    with precision(working):
+        function = recipe.program(COMPLEX)
         values = [function(acb(arb(3) * (i + 0.5) / _PROBES)).real for i in range(_PROBES)]
-        if not kernel.steps:
+        if not recipe.steps:
             values.append(function(acb(_peak(function))).real)
-        values = [value for value in (*values, kernel.enclosed_trace()) if value.is_finite()]
+        values = [value for value in (*values, recipe.trace()) if value.is_finite()]
         scale = max((value.abs_lower() for value in values), default=arb(0))
         if scale.is_zero():
             return Size(arb(1), 0)
         if abs(log2(scale)) > _MOST_LOG_SIZE:
             raise InputError("the kernel's size must lie between 1e-30000 and 1e30000")
-        loss = max(log2(value.rad() / scale) for value in values) + precision
-        return Size(scale, int(min(max(loss, 0), precision)))
+        loss = max(log2(value.rad() / scale) for value in values) + working
+        return Size(scale, int(min(max(loss, 0), working)))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from flint import acb, arb, ctx
+from flint import acb, arb
 
 from theory.arithmetic.balls import COMPLEX, about_zero, in_balls
 from theory.enclosures.analyticity import size_of
@@ -19,6 +19,7 @@ from theory.enclosures.pieces import Piece, angle, pieces
 from theory.enclosures.quadrature import gauss_rule, weighted
 from theory.enclosures.work import afford
 from theory.kernels.kernel import Kernel
+from theory.terms.precision import precision
 
 _SAFETY = 1000  # times the largest disagreement on any moment
 
@@ -30,20 +31,20 @@ class TwoRules:
     rigorous = False
 
     def __init__(self, kernel: Kernel, dim: int) -> None:
-        self._kernel, self._dim, self._size = kernel, dim, size_of(kernel)
+        self._recipe, self._dim, self._size = kernel.recipe, dim, size_of(kernel.recipe)
 
     def enclose(self, degrees: Sequence[int], bits: int) -> list[arb]:
-        dim, top, steps = self._dim, max(degrees), self._kernel.steps
+        dim, top, steps = self._dim, max(degrees), self._recipe.steps
         bits = absolute_bits(dim, top, bits)
         count = 2 * ((top + math.isqrt(dim * bits)) // 2 + bits)
         # Tanh-sinh comes within 2^−bits of the ends, where a formula of t alone loses twice as many.
-        precision = (1 if steps else 3) * bits + moment_guard(top) + self._size.loss + dim.bit_length() + 64
-        with ctx.workprec(precision):
-            whole = [piece for piece in pieces(self._kernel.formula, bits + 16) if piece.formula is not None]
-            each = 4 * math.isqrt(top) + top / 8 + 30 * len(in_balls(self._kernel.formula, steps)) + 100
+        working = (1 if steps else 3) * bits + moment_guard(top) + self._size.loss + dim.bit_length() + 64
+        with precision(working):
+            whole = [piece for piece in pieces(self._recipe.result, bits + 16) if piece.formula is not None]
+            each = 4 * math.isqrt(top) + top / 8 + 30 * len(self._recipe.program()) + 100
             products = 5 * count * len(whole) * each + count * count / 8
-            afford(precision, products=products, sums=conversion_cost(dim, degrees))
-            first = self._moments(whole, gauss_rule(count, precision), top)
+            afford(working, products=products, sums=conversion_cost(dim, degrees))
+            first = self._moments(whole, gauss_rule(count, working), top)
             second = self._moments(whole, list(_tanh_sinh(2 * count, bits + 8)), top)
             gap = max((a - b).abs_upper() for a, b in zip(first, second, strict=True))
             radius = _SAFETY * gap + self._size.scale * arb(2) ** -bits
@@ -52,7 +53,8 @@ class TwoRules:
     def _moments(self, parts: list[Piece], rule: list[tuple[arb, arb]], top: int) -> list[arb]:
         weights, angles = [], []
         for piece in parts:
-            function: Callable[[acb], acb] = in_balls(piece.formula, self._kernel.steps, COMPLEX)
+            assert piece.formula is not None
+            function: Callable[[acb], acb] = in_balls(piece.formula, self._recipe.steps, COMPLEX)
             middle, half = angle((piece.left + piece.right) / 2), angle((piece.right - piece.left) / 2)
             for node, weight in rule:
                 at = (middle + half * node).mid()

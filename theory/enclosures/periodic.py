@@ -8,19 +8,18 @@ does each eigenvalue. Such spectra fall geometrically and need thousands of bits
 import math
 from collections.abc import Sequence
 
-from flint import acb, arb, arb_poly, ctx, fmpq
-from sympy import cos
+from flint import acb, arb, arb_poly, fmpq
 
-from theory.arithmetic.balls import about_zero, in_balls, log2
+from theory.arithmetic.balls import about_zero, log2
 from theory.arithmetic.boxes import ANALYTIC
 from theory.enclosures.analyticity import modulus_bound, size_of
 from theory.enclosures.moments import absolute_bits, conversion_cost, from_moments
-from theory.enclosures.pieces import KINKS, angle
+from theory.enclosures.pieces import angle
 from theory.enclosures.quadrature import weighted
 from theory.enclosures.work import afford
 from theory.errors import Unproved
 from theory.kernels.kernel import Kernel
-from theory.symbols import t, theta
+from theory.terms.precision import precision
 
 _HEIGHTS = [2 ** (i / 2) for i in range(-7, 7)]
 
@@ -32,13 +31,12 @@ class Interpolation:
     rigorous = True
 
     def __init__(self, kernel: Kernel, dim: int) -> None:
-        parts = (kernel.formula, *(value for _, value in kernel.steps))
-        if kernel.has(*KINKS) or any(part.xreplace({cos(theta): t}).has(theta) for part in parts):
+        if not kernel.recipe.is_smooth_in_t:
             raise Unproved("the kernel is not a smooth function of t")
-        self._kernel, self._dim, self._size = kernel, dim, size_of(kernel)
+        self._recipe, self._dim, self._size = kernel.recipe, dim, size_of(kernel.recipe)
         self._strips: dict[float, arb] = {}
-        with ctx.workprec(64 + self._size.loss):
-            analytic = in_balls(kernel.formula, kernel.steps, ANALYTIC)
+        with precision(64 + self._size.loss):
+            analytic = self._recipe.program(ANALYTIC)
             for height in _HEIGHTS:  # being even and periodic, the kernel is known from 0 ≤ Re θ ≤ π
                 modulus = modulus_bound(analytic, arb(0), arb.pi(), arb(height), splits=11)
                 if modulus is None:
@@ -50,17 +48,17 @@ class Interpolation:
     def enclose(self, degrees: Sequence[int], bits: int) -> list[arb]:
         dim, top = self._dim, max(degrees)
         bits = absolute_bits(dim, top, bits)
-        with ctx.workprec(64):
+        with precision(64):
             constants = {h: 4 * modulus / arb(h).expm1() for h, modulus in self._strips.items()}
             needs = {h: (log2(c / self._size.scale) + bits) * math.log(2) / h for h, c in constants.items()}
             height = min(needs, key=needs.__getitem__)
             afford(bits, products=needs[height])
             count = 2 ** math.ceil(math.log2(max(needs[height], 2)))
             error = constants[height] * (-arb(height) * count).exp()
-        precision = bits + self._size.loss + 2 * count.bit_length() + 16
-        with ctx.workprec(precision):
-            function = in_balls(self._kernel.formula, self._kernel.steps)
-            afford(precision, products=count * (10 * len(function) + 150), sums=conversion_cost(dim, degrees))
+        working = bits + self._size.loss + 2 * count.bit_length() + 16
+        with precision(working):
+            function = self._recipe.program()
+            afford(working, products=count * (10 * len(function) + 150), sums=conversion_cost(dim, degrees))
             angles = [angle(fmpq(i, count)) for i in range(count + 1)]
             values = [weighted(function(at), at, 1) for at in angles]
             waves = [z.real / (2 * count) for z in acb.dft(values + values[-2:0:-1])[: count + 1]]

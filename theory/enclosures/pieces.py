@@ -1,26 +1,31 @@
 """Cut [0, π] at a formula's kinks and jumps, so that each piece is a formula without any."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
-from itertools import count
+from itertools import pairwise
 from typing import TypeAlias
 
-import sympy
-from flint import acb, arb, ctx, fmpq
-from sympy import Expr, sign
+from flint import acb, arb, fmpq
 
 from theory.arithmetic.balls import COMPLEX, in_balls
-from theory.enclosures.work import TooCostly
+from theory.arithmetic.boxes import ANALYTIC, over_box
+from theory.arithmetic.programs import Program
+from theory.arithmetic.rewriting import polynomial_in_t, tidy
+from theory.arithmetic.taylor import Expansion
+from theory.enclosures.work import afford
 from theory.errors import InputError
-from theory.symbols import theta
+from theory.kernels.recipes import KINKS
+from theory.terms.precision import precision
+from theory.terms.term import Number, Term, subterms, total
 
-KINKS = (sympy.Abs, sympy.Max, sympy.Min, sign, sympy.floor, sympy.ceiling)
+MOST_JUMPS = 5_000
 
-_MOST_TRIALS = 200_000
-_MOST_SLIVERS = 200  # in a row
+_MOST_SLIVERS = 400  # in a row
+_PROBES = (fmpq(1031, 3271), fmpq(2383, 3301))  # shares of an interval at which nothing special is likely
+_WORK_A_TRIAL = 60  # for each part of the argument, in products of short balls
 
-_State: TypeAlias = tuple[fmpq, fmpq, tuple[int, ...] | None]
+_State: TypeAlias = tuple[fmpq, fmpq, int | None]
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class Piece:
 
     left: fmpq
     right: fmpq
-    formula: Expr | None
+    formula: Term | None
 
 
 def angle(share: fmpq) -> arb:
@@ -40,67 +45,186 @@ def angles_between(left: fmpq, right: fmpq) -> arb:
     return angle(left).union(angle(right))
 
 
-def pieces(formula: Expr, bits: int) -> list[Piece]:
-    """Pieces that tile [0, π] in order. No sliver is wider than π·2^−bits."""
-    switched = formula.replace(lambda node: isinstance(node, KINKS[:3]) and node.has(theta), _by_signs)
-    return list(_resolved(Piece(fmpq(0), fmpq(1), switched), bits, count(1)))
-
-
-def _switches(formula: Expr) -> list[Expr]:
-    return [node for node in formula.atoms(*KINKS[3:]) if node.has(theta)]
-
-
-def _resolved(piece: Piece, bits: int, trials: Iterator[int]) -> Iterator[Piece]:
-    """Innermost kinks first: an outer one may then be exactly 0 on a piece, which no ball can show."""
-    if piece.formula is None or not (every := _switches(piece.formula)):
-        yield piece
-        return
-    switches = [switch for switch in every if not _switches(switch.args[0])]
-    for left, right, state in _states(switches, piece.left, piece.right, bits, trials):
-        values = dict(zip(switches, map(sympy.S, state or ()), strict=False))
-        formula = None if state is None else piece.formula.xreplace(values)
-        yield from _resolved(Piece(left, right, formula), bits, trials)
-
-
-def _states(switches: list[Expr], start: fmpq, end: fmpq, bits: int, trials: Iterator[int]) -> list[_State]:
-    """Intervals on which every switch is constant, and slivers between them."""
-    found: list[_State] = []
-    pending, slivers = [(start, end)], 0
-    with ctx.workprec(2 * bits + 64):
-        programs = [in_balls(switch, arithmetic=COMPLEX) for switch in switches]
+def pieces(formula: Term, bits: int) -> list[Piece]:
+    """Of a tidy formula, and they tile [0, π] in order. No sliver is wider than π·2^−bits."""
+    found: list[Piece] = []
+    pending, switches, tally = [Piece(fmpq(0), fmpq(1), formula)], {}, _Tally()
     while pending:
-        left, right = pending.pop()
-        if next(trials) > min(_MOST_TRIALS, 2000 * bits):
-            raise TooCostly
-        level = (right - left).q.bit_length() - (right - left).p.bit_length()
-        with ctx.workprec(2 * level + 64):  # twice, for a switch that touches zero without crossing
-            ball = acb(angles_between(left, right))
-            values = [program(ball).real for program in programs]
-        state = tuple(int(v.unique_fmpz()) for v in values) if all(v.is_integer() for v in values) else None
-        if state is None and level <= bits:
-            middle = (left + right) / 2
-            pending += [(middle, right), (left, middle)]
+        piece = pending.pop()
+        # Innermost kinks first: an outer one may then be exactly 0 on a piece, which no ball can show.
+        parts = () if piece.formula is None else subterms(piece.formula)
+        kink = next((part for part in parts if part.head in KINKS and "theta" in part.names), None)
+        if kink is None or piece.formula is None:
+            found.append(piece)
             continue
-        slivers = slivers + 1 if state is None else 0
-        if slivers > _MOST_SLIVERS:
-            raise InputError(
-                f"a kink or jump of the kernel cannot be located near theta = "
-                f"{float(angle(left)):.6g}: simplify the formula"
-            )
-        if state is not None and found and found[-1][2] == state:
-            left = found.pop()[0]
-        found.append((left, right, state))
+        if kink not in switches:
+            switches[kink] = _Switch(kink, bits, tally)
+        for left, right, state in reversed(switches[kink].states(piece.left, piece.right)):
+            resolved = None if state is None else tidy(piece.formula, {kink: _branch(kink, state)})
+            pending.append(Piece(left, right, resolved))
     return found
 
 
-def _by_signs(node: Expr) -> Expr:
-    """Written so that the branch not taken is multiplied by an exact 0."""
-    if isinstance(node, sympy.Abs):
-        return node.args[0] * sign(node.args[0], evaluate=False)
-    direction = 1 if isinstance(node, sympy.Max) else -1
+def _branch(kink: Term, state: int) -> Term:
+    """What the kink is where its switch has this state."""
+    if kink.head in ("sign", "floor"):
+        return Number(state)
+    if kink.head == "abs":
+        return tidy(state * kink.args[0])
+    first, second, *rest = kink.args
+    chosen = first if (state >= 0) == (kink.head == "max") else second
+    return tidy(Term(kink.head, chosen, *rest)) if rest else chosen
 
-    def choose(a: Expr, b: Expr) -> Expr:
-        side = direction * sign(a - b, evaluate=False)
-        return a * ((1 + side) / 2) + b * ((1 - side) / 2)
 
-    return reduce(choose, node.args)
+@dataclass
+class _Tally:
+    jumps: int = 0
+    work: float = 0
+
+
+def _too_many() -> InputError:
+    return InputError(f"the kernel has more than {MOST_JUMPS:,} jumps and kinks, which is the limit")
+
+
+def _level(left: fmpq, right: fmpq) -> int:
+    return int((right - left).q.bit_length() - (right - left).p.bit_length())
+
+
+class _Switch:
+    """The whole number that selects a kink's branch: the floor or the sign of an argument."""
+
+    def __init__(self, kink: Term, bits: int, tally: _Tally) -> None:
+        self._argument = tidy(kink.args[0] - kink.args[1]) if kink.head in ("max", "min") else kink.args[0]
+        self._is_floor, self._bits, self._tally = kink.head == "floor", bits, tally
+        self._width, self._loss = fmpq(1, 2 ** (bits + 1)), 0
+        self._programs: dict[int, tuple[Program, ...]] = {}
+
+    def states(self, start: fmpq, end: fmpq) -> list[_State]:
+        """Intervals on which it is constant, and slivers between them."""
+        if not self._measure_loss(start, end):
+            return [(start, end, self._constant_state(start))]
+        if self._is_floor and start == 0 and end == 1:
+            self._count_steps()
+        self._expansion = Expansion(self._argument, self._loss)
+        found: list[_State] = []
+        slivers, last = 0, None
+        for left, right, state in self._search(start, end):
+            slivers = slivers + 1 if state is None else 0
+            if slivers > _MOST_SLIVERS:
+                raise InputError(
+                    f"the kernel's jumps or kinks near theta = {float(angle(left)):.6g} cannot be located: "
+                    "they lie too close together, or their argument is too close to 0"
+                )
+            if state is not None and found and found[-1][2] == state:
+                left = found.pop()[0]
+            elif state is not None:
+                self._tally.jumps, last = self._tally.jumps + (last is not None), state
+                if self._tally.jumps > MOST_JUMPS:
+                    raise _too_many()
+            found.append((left, right, state))
+        return found
+
+    def _measure_loss(self, start: fmpq, end: fmpq) -> bool:
+        """Find the bits that cancel all along the interval. False if no precision seems to be enough."""
+        for self._loss in (0, 256, 1024, 4096, 16384):
+            probes = (start + (end - start) * share for share in _PROBES)
+            values = (self._at(probe, 2 * _level(start, end) + 32) for probe in probes)
+            if any(self._state(value) is not None or not value.is_finite() for value in values):
+                return True
+        return False
+
+    def _constant_state(self, start: fmpq) -> int:
+        coefficients = polynomial_in_t(self._argument)
+        if coefficients is not None and len(coefficients) <= 1:
+            state = tidy(Term("floor" if self._is_floor else "sign", total(coefficients)))
+            if isinstance(state, Number):
+                return int(state.value)
+        raise InputError(
+            f"a kink or jump of the kernel cannot be located: from theta = {float(angle(start)):.6g} on, its "
+            f"argument is too close to {'a whole number' if self._is_floor else '0'}. Simplify the formula"
+        )
+
+    def _count_steps(self) -> None:
+        """Refuse at once a floor whose argument is seen to pass too many whole numbers."""
+        states = [self._state(self._at(fmpq(i, 67), 32)) for i in range(1, 67)]
+        if sum(abs(a - b) for a, b in pairwise(x for x in states if x is not None)) > MOST_JUMPS:
+            raise _too_many()
+
+    def _search(self, start: fmpq, end: fmpq) -> Iterator[_State]:
+        pending = [(start, end)]
+        while pending:
+            left, right = pending.pop()
+            level = _level(left, right)
+            state, is_monotone = self._over(left, right, level)
+            if state is not None or level > self._bits:
+                yield left, right, state
+            elif is_monotone and (parts := self._monotone(left, right)):
+                yield from parts
+            else:
+                middle = (left + right) / 2
+                pending += [(middle, right), (left, middle)]
+
+    def _precision(self, bits: int) -> int:
+        """On a short ladder, with programs for each rung. The work of one trial is counted."""
+        bits = 64 << max(math.ceil(math.log2((bits + self._loss) / 64)), 0)
+        self._tally.work += _WORK_A_TRIAL * self._argument.size * (1 + (bits / 900) ** 1.6) / 4
+        afford(0, products=self._tally.work)
+        if bits not in self._programs:
+            with precision(bits):
+                self._programs[bits] = tuple(in_balls(self._argument, (), x) for x in (COMPLEX, ANALYTIC))
+        return bits
+
+    def _at(self, share: fmpq, bits: int) -> arb:
+        with precision(working := self._precision(bits + 32)):
+            return self._programs[working][0](acb(angle(share))).real
+
+    def _state(self, value: arb) -> int | None:
+        with precision(value.bits() + 64):
+            step = value.floor() if self._is_floor else value.sgn()
+        return int(step.unique_fmpz()) if step.is_integer() and abs(step) < 2**10_000 else None
+
+    def _over(self, left: fmpq, right: fmpq, level: int) -> tuple[int | None, bool]:
+        """The state, if it is proved constant; and whether the argument is proved strictly monotone."""
+        with precision(working := self._precision(2 * level + 64)):  # twice, for one that touches zero
+            plain, analytic = self._programs[working]
+            ball = acb(angles_between(left, right))
+            state = self._state(plain(ball).real)
+            if state is not None or not over_box(analytic, ball).is_finite():
+                return state, False
+            expansion = self._expansion
+            if not expansion.coefficients(ball, 2, 2 * level + 64)[1].real.contains(0):
+                return None, True
+            state = self._state(expansion.over(ball).real) if level > 2 else None
+            self._tally.work, expansion.work = self._tally.work + expansion.work, 0
+            return state, False
+
+    def _monotone(self, left: fmpq, right: fmpq) -> list[_State] | None:
+        """The states next to the two ends settle those between, unless there are several jumps."""
+        bits, inner = self._bits + 32, (left + self._width, right - self._width)
+        ends, values = [left, right], [self._at(left, bits), self._at(right, bits)]
+        for side in (0, 1):
+            if values[side].contains_integer() if self._is_floor else values[side].contains(0):
+                ends[side], values[side] = inner[side], self._at(inner[side], bits)
+        (low, high), (first, last) = ends, map(self._state, values)
+        if first is None or last is None or (self._is_floor and abs(first - last) > 1):
+            return None
+        parts: list[_State] = [(low, high, first)]
+        if first != last:
+            before = self._crossing(ends, values, max(first, last) if self._is_floor else 0)
+            before, after = max(before, low), min(before + self._width, high)
+            if before >= after or [self._state(self._at(x, bits)) for x in (before, after)] != [first, last]:
+                return None
+            parts = [(low, before, first), (before, after, None), (after, high, last)]
+        return [part for part in ((left, low, None), *parts, (high, right, None)) if part[0] < part[1]]
+
+    def _crossing(self, ends: list[fmpq], values: list[arb], height: int) -> fmpq:
+        """A guess, by the secant method, at where a sliver about the crossing starts."""
+        (a, b), (at_a, at_b), grain = ends, values, self._width / 8
+        with precision(self._bits + self._loss + 64):
+            for _ in range(8 + 2 * self._bits.bit_length()):
+                step = (at_b - height) / (at_b - at_a) * ((b - a) / grain)
+                if not abs(step) < (ends[1] - ends[0]) / grain or abs(step) < 1:
+                    break
+                a, at_a, b = b, at_b, min(max(b - step.mid().fmpq().round() * grain, ends[0]), ends[1])
+                at_b = self._at(b, self._bits + 32)
+        return b - self._width / 2

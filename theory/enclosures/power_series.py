@@ -10,16 +10,17 @@ from collections.abc import Sequence
 from functools import partial
 
 from flint import arb, arb_poly, ctx, fmpz, fmpz_mat, fmpz_poly
-from sympy import cos
 
-from theory.arithmetic.balls import REAL, log2
+from theory.arithmetic.balls import log2
 from theory.arithmetic.hermite import MOST_TERMS, TooManyTerms
 from theory.arithmetic.multiplicity import multiplicity
 from theory.arithmetic.programs import Arithmetic, Operation, Program
 from theory.enclosures.work import TooCostly, afford
 from theory.errors import InputError
 from theory.kernels.kernel import Kernel
-from theory.symbols import theta
+from theory.statements.notions import theta
+from theory.terms.functions import cos
+from theory.terms.precision import precision
 
 
 class PowerSeries:
@@ -29,13 +30,12 @@ class PowerSeries:
     rigorous = True
 
     def __init__(self, kernel: Kernel, dim: int) -> None:
-        self._kernel, self._dim = kernel, dim
-        self._layers = sum(symbol.name.startswith("rho") for symbol, _ in kernel.steps)
+        self._recipe, self._dim, self._layers = kernel.recipe, dim, kernel.recipe.series_layers
 
     def enclose(self, degrees: Sequence[int], bits: int) -> list[arb]:
         series_bits = bits + 8 + self._layers
-        with ctx.workprec(series_bits + 48 + 2 * self._layers):
-            trace = self._kernel.enclosed_trace()
+        with precision(series_bits + 48 + 2 * self._layers):
+            trace = self._recipe.trace()
             length, best = max(degrees) + 64, None
             while True:
                 try:
@@ -68,7 +68,7 @@ class PowerSeries:
             multiply=lambda p, q: (p * q).truncate(length),
             series=partial(_composition, length, bits + 24),
         )
-        program = Program(self._kernel.formula, self._kernel.steps, (cos(theta),), arithmetic, REAL, bits)
+        program = Program(self._recipe.result, self._recipe.steps, (cos(theta),), arithmetic, bits)
         return program(arb_poly([0, 1])).coeffs()
 
     def _eigenvalue(self, series: list[arb], k: int) -> arb:

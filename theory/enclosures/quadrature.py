@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from flint import acb, arb, ctx, fmpq
-from sympy import Expr
 
 from theory.arithmetic.balls import COMPLEX, about_zero, in_balls, log2
-from theory.arithmetic.boxes import ANALYTIC
+from theory.arithmetic.boxes import sharp_program
 from theory.arithmetic.programs import Program
 from theory.enclosures.analyticity import modulus_bound, size_of
 from theory.enclosures.moments import (
@@ -31,6 +30,8 @@ from theory.enclosures.pieces import angle, angles_between, pieces
 from theory.enclosures.work import TooCostly, afford
 from theory.errors import InputError, Unproved
 from theory.kernels.kernel import Kernel
+from theory.terms.precision import precision
+from theory.terms.term import Term
 
 _BITS_A_NODE = 2 * math.log2(1 + math.sqrt(2))
 _SPLITS = 6
@@ -42,16 +43,16 @@ _SHARE_BITS = 12  # each panel may spend 2^−12 of the tolerance
 
 @dataclass(frozen=True)
 class _Panel:
-    formula: Expr
+    formula: Term
     left: fmpq
     right: fmpq
     nodes: int
 
 
 @lru_cache(maxsize=64)
-def gauss_rule(count: int, precision: int) -> list[tuple[arb, arb]]:
+def gauss_rule(count: int, working: int) -> list[tuple[arb, arb]]:
     """Nodes and weights on [−1, 1], for an even count."""
-    with ctx.workprec(precision):
+    with precision(working):
         half = [arb.legendre_p_root(count, i, weight=True) for i in range(count // 2)]
         return half + [(-node, weight) for node, weight in half]
 
@@ -70,26 +71,26 @@ class Quadrature:
     _extra_precision = 0  # in multiples of the accuracy asked for
 
     def __init__(self, kernel: Kernel, dim: int) -> None:
-        self._kernel, self._dim, self._size = kernel, dim, size_of(kernel)
-        self._bounds: dict[tuple[Expr, fmpq, fmpq], arb | None] = {}
+        self._recipe, self._dim, self._size = kernel.recipe, dim, size_of(kernel.recipe)
+        self._bounds: dict[tuple[Term, fmpq, fmpq], arb | None] = {}
 
     def enclose(self, degrees: Sequence[int], bits: int) -> list[arb]:
-        dim, top, steps = self._dim, max(degrees), self._kernel.steps
+        dim, top, steps = self._dim, max(degrees), self._recipe.steps
         bits = absolute_bits(dim, top, bits)
-        precision = bits + moment_guard(top) + self._size.loss + dim.bit_length() + 16
-        precision += self._extra_precision * bits
-        afford(precision, products=bits * bits / 8)
-        with ctx.workprec(precision):
+        working = bits + moment_guard(top) + self._size.loss + dim.bit_length() + 16
+        working += self._extra_precision * bits
+        afford(working, products=bits * bits / 8)
+        with precision(working):
             panels, error = self._plan(top, bits)
             programs = {formula: in_balls(formula, steps) for formula in {panel.formula for panel in panels}}
             each = 4 * math.isqrt(top) + top / 8 + 10 * max(map(len, programs.values()), default=0) + 60
             rules = sum(count * (count + 1000) / 8 for count in {panel.nodes for panel in panels})
             nodes = sum(panel.nodes for panel in panels)
-            afford(precision, products=nodes * each + rules, sums=conversion_cost(dim, degrees))
+            afford(working, products=nodes * each + rules, sums=conversion_cost(dim, degrees))
             weights, angles = [], []
             for panel in panels:
                 middle, half = angle((panel.left + panel.right) / 2), angle((panel.right - panel.left) / 2)
-                for node, weight in gauss_rule(panel.nodes, precision):
+                for node, weight in gauss_rule(panel.nodes, working):
                     at = middle + half * node
                     angles.append(at)
                     weights.append(half * weight * weighted(self._value(programs, panel, at), at, dim))
@@ -97,24 +98,25 @@ class Quadrature:
             moments = [(moment + about_zero(error)) / total for moment in cosine_sums(weights, angles, top)]
             return from_moments(moments, dim, degrees)
 
-    def _value(self, programs: dict[Expr, Program], panel: _Panel, at: arb) -> arb:
+    def _value(self, programs: dict[Term, Program], panel: _Panel, at: arb) -> arb:
         value = programs[panel.formula](at)
         if value.is_finite():
             return value
         # Beside a singular point rounding can leave the domain. The principal value is still enclosed.
-        principal = in_balls(panel.formula, self._kernel.steps, COMPLEX)(acb(at))
+        principal = in_balls(panel.formula, self._recipe.steps, COMPLEX)(acb(at))
         return principal.real if principal.imag.contains(0) else value
 
     def _plan(self, top: int, bits: int) -> tuple[list[_Panel], arb]:
         """The panels, and a bound on the error of every ∫ κ sin^(d−1)θ cos jθ dθ with j ≤ top."""
-        kernel, finest = self._kernel, bits + _SHARE_BITS + 4
+        recipe, finest = self._recipe, bits + _SHARE_BITS + 4
         tolerance = self._size.scale * sine_integral(self._dim) * arb(2) ** -(bits + _SHARE_BITS)
-        whole = in_balls(kernel.formula, kernel.steps, COMPLEX)
+        whole = recipe.program(COMPLEX)
         most_nodes = 256 + round(1.5 * bits / _BITS_A_NODE)
-        panels, error, wide, tried = [], arb(0), 0, 0
-        narrow: Counter[int] = Counter()
-        for piece in pieces(kernel.formula, finest):
-            analytic = None if piece.formula is None else in_balls(piece.formula, kernel.steps, ANALYTIC)
+        parts = pieces(recipe.result, finest)
+        panels, error, wide, tried = [], arb(0), -len(parts) // 2, -len(parts)
+        for piece in parts:
+            narrow: Counter[int] = Counter()
+            analytic = None if piece.formula is None else sharp_program(piece.formula, recipe.steps)
             pending = [(piece.left, piece.right)]
             while pending:
                 left, right = pending.pop()
@@ -124,9 +126,9 @@ class Quadrature:
                     raise Unproved("the kernel could not be proved analytic")
                 if tried > 40_000:
                     raise TooCostly
-                with ctx.workprec(64 + self._size.loss + 2 * round(level)):
+                with precision(64 + self._size.loss + 2 * round(level)):
                     crude = self._crude_bound(whole, left, right)
-                    if crude < tolerance or analytic is None or level > finest:
+                    if crude < tolerance or analytic is None or piece.formula is None or level > finest:
                         if not crude.is_finite():
                             crude = self._without_bound(whole, left, right)
                         error = (error + crude).upper()
@@ -149,7 +151,7 @@ class Quadrature:
 
     def _sampled(self, whole: Program, left: fmpq, right: fmpq) -> arb:
         """The larger of two values in a sliver. A pole is bad input, but 0/0 is not."""
-        with ctx.workprec(4 * ctx.prec):
+        with precision(4 * ctx.prec):
             values = [whole(acb(angle(left + (right - left) * fmpq(i, 7)))) for i in (2, 5)]
         if values[0].abs_lower() > self._size.scale * 2**20:
             raise InputError(f"the kernel is unbounded near theta = {float(angle(left)):.6g}")
@@ -163,7 +165,7 @@ class Quadrature:
         return angle(right - left) * whole(acb(ball)).abs_upper() * _largest_sine(ball) ** (self._dim - 1)
 
     def _rule(
-        self, formula: Expr, analytic: Program, left: fmpq, right: fmpq, top: int, tolerance: arb
+        self, formula: Term, analytic: Program, left: fmpq, right: fmpq, top: int, tolerance: arb
     ) -> tuple[int, arb] | None:
         """How many nodes the panel needs, and their error."""
         middle, half, rho = angle((left + right) / 2), angle((right - left) / 2), 1 + arb(2).sqrt()

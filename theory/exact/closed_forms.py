@@ -31,7 +31,7 @@ class gamma(sympy.Function):
 
 def closed_form(kernel: Kernel, *, dim: int | None = None, seconds: float = SECONDS) -> GeneralTerm | None:
     """μ_k in k, and in d unless ``dim`` is given; None if none is derived within ``seconds``."""
-    if kernel.expression is None:
+    if not kernel.recipe.is_wave_polynomial:
         return None
     try:
         return in_worker(_derived, kernel.expression, dim, seconds=seconds)

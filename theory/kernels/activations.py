@@ -3,23 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import sympy
-from sympy import Expr, Rational, S, Symbol, asin, cos, exp, pi, sin, sqrt
+from theory.arithmetic.hermite import TANH_SERIES
+from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO
+from theory.statements.notions import DEFAULT_SLOPE
+from theory.terms.functions import asin, cos, cosh, exp, sin, sinh, sqrt
+from theory.terms.term import ONE, PI, ZERO, Term
 
-from theory.arithmetic.hermite import TanhSeries
-
-Dual = Callable[[Expr, Expr], Expr]
-
-
-class SphericalRatio(sympy.Function):
-    """(sin x − x cos x)/x³, which is entire."""
-
-    nargs = 1
+Dual = Callable[[Term, Term], Term]
 
 
 @dataclass(frozen=True)
 class Smooth:
-    """E[σ(u) σ(v)] and E[σ′(u) σ′(v)] for centred normals, from their variance and correlation."""
+    """E[σ(u) σ(v)] and E[σ′(u) σ′(v)] for centred normals, from their variance and correlation.
+
+    By Price's theorem the second is the derivative of the first in the covariance.
+    """
 
     dual: Dual
     derivative_dual: Dual
@@ -30,55 +28,51 @@ class Smooth:
 class Rectifier:
     """max(x, slope·x). Its duals, at variance 1, are analytic in the angle but not in the correlation."""
 
-    slope: Expr
+    slope: Term
 
-    def dual(self, angle: Expr) -> Expr:
-        relu = (sin(angle) + (pi - angle) * cos(angle)) / (2 * pi)
+    def dual(self, angle: Term) -> Term:
+        relu = (sin(angle) + (PI - angle) * cos(angle)) / (2 * PI)
         return self.slope * cos(angle) + (1 - self.slope) ** 2 * relu
 
-    def derivative_dual(self, angle: Expr) -> Expr:
-        return self.slope + (1 - self.slope) ** 2 * (pi - angle) / (2 * pi)
+    def derivative_dual(self, angle: Term) -> Term:
+        return self.slope + (1 - self.slope) ** 2 * (PI - angle) / (2 * PI)
 
-    def gap(self, angle: Expr) -> Expr:
+    def gap(self, angle: Term) -> Term:
         """(dual(0) − dual(angle))/angle², with nothing left to cancel near 0."""
-        even = (1 + self.slope**2) * sympy.sinc(angle / 2) ** 2 / 4
-        return even - (1 - self.slope) ** 2 * angle * SphericalRatio(angle) / (2 * pi)
+        even = (1 + self.slope**2) * SINC(angle / 2) ** 2 / 4
+        return even - (1 - self.slope) ** 2 * angle * SPHERICAL_RATIO(angle) / (2 * PI)
 
 
-def _closed(dual: Dual, *, odd: bool = False) -> Smooth:
-    """By Price's theorem the derivative's dual is the dual's derivative in the covariance."""
-
-    def derivative_dual(variance: Expr, correlation: Expr) -> Expr:
-        q, rho = Symbol("q"), Symbol("rho")
-        return (dual(q, rho).diff(rho) / q).xreplace({q: variance, rho: correlation})
-
-    return Smooth(dual, derivative_dual, odd)
+def _erf(q: Term, rho: Term) -> Term:
+    return 2 / PI * asin(2 * q / (1 + 2 * q) * rho)
 
 
-def _erf(q: Expr, rho: Expr) -> Expr:
-    return 2 / pi * asin(2 * q / (1 + 2 * q) * rho)
+def _erf_slope(q: Term, rho: Term) -> Term:
+    return 4 / (PI * (1 + 2 * q) * sqrt(1 - (2 * q / (1 + 2 * q) * rho) ** 2))
 
 
-def _gelu(q: Expr, rho: Expr) -> Expr:
+def _gelu(q: Term, rho: Term) -> Term:
     """Of x·Φ(x), by Gaussian integration by parts."""
     r = q / (1 + q) * rho
     curved = (q**2 + (1 - q**2) * r**2) / ((1 + q) * sqrt(1 - r**2))
-    return q * rho / 4 + (q * rho * asin(r) + curved) / (2 * pi)
+    return q * rho / 4 + (q * rho * asin(r) + curved) / (2 * PI)
 
 
-def _sin(q: Expr, rho: Expr) -> Expr:
-    return exp(-q) * sympy.sinh(q * rho)
+def _gelu_slope(q: Term, rho: Term) -> Term:
+    r = q / (1 + q) * rho
+    curved = r * (2 * (1 + q) + 1 / (1 - r**2)) / ((1 + q) ** 2 * sqrt(1 - r**2))
+    return ONE / 4 + (asin(r) + curved) / (2 * PI)
 
 
 ACTIVATIONS: dict[str, Smooth | Rectifier] = {
-    "relu": Rectifier(S.Zero),
-    "leaky-relu": Rectifier(Rational(1, 10)),
-    "erf": _closed(_erf, odd=True),
-    "gelu": _closed(_gelu),
-    "sin": _closed(_sin, odd=True),
-    "tanh": Smooth(lambda q, rho: TanhSeries(0, q, rho), lambda q, rho: TanhSeries(1, q, rho), odd=True),
+    "relu": Rectifier(ZERO),
+    "leaky-relu": Rectifier(DEFAULT_SLOPE),
+    "erf": Smooth(_erf, _erf_slope, odd=True),
+    "gelu": Smooth(_gelu, _gelu_slope),
+    "sin": Smooth(lambda q, rho: exp(-q) * sinh(q * rho), lambda q, rho: exp(-q) * cosh(q * rho), odd=True),
+    "tanh": Smooth(lambda q, rho: TANH_SERIES(0, q, rho), lambda q, rho: TANH_SERIES(1, q, rho), odd=True),
     # The logistic function is (1 + tanh(x/2))/2.
     "sigmoid": Smooth(
-        lambda q, rho: (1 + TanhSeries(0, q / 4, rho)) / 4, lambda q, rho: TanhSeries(1, q / 4, rho) / 16
+        lambda q, rho: (1 + TANH_SERIES(0, q / 4, rho)) / 4, lambda q, rho: TANH_SERIES(1, q / 4, rho) / 16
     ),
 }

@@ -8,19 +8,21 @@ With inputs of norm √(d+1), S₀ = T₀ = w²t + b². Each hidden layer, with 
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-import sympy
-from sympy import Expr, S, Symbol, asin, cos, sin, sqrt
+from flint import fmpq
+from sympy import Expr
 
-from theory.arithmetic.hermite import HermiteSeries
+from theory.arithmetic.rewriting import constant_sign, tidy
 from theory.errors import InputError
 from theory.kernels.activations import ACTIVATIONS, Rectifier, Smooth
-from theory.kernels.kernel import Kernel, require_layer
+from theory.kernels.kernel import Kernel, require_layer, structured
+from theory.kernels.recipes import Recipe
 from theory.kernels.structure import Layers
-from theory.notation.formulas import read_term
-from theory.proofs.sympy_terms import to_sympy
-from theory.statements.notions import DEFAULT_SLOPE
-from theory.symbols import theta
-from theory.terms.term import ZERO, Term
+from theory.kernels.views import expression_of
+from theory.statements.notions import DEFAULT_WEIGHT_STD, theta
+from theory.terms.functions import asin, cos, sin, sqrt
+from theory.terms.precision import alone
+from theory.terms.printing import ascii_text
+from theory.terms.term import ONE, ZERO, Name, Number, Term
 
 KINDS = ("ntk", "nngp")
 MOST_DEPTH = 128
@@ -31,21 +33,18 @@ Constant: TypeAlias = str | int | float | Expr | Term
 
 @dataclass
 class _Steps:
-    """Symbols that do not depend on θ are marked positive."""
+    taken: list[tuple[Name, Term]] = field(default_factory=list)
 
-    taken: list[tuple[Symbol, Expr]] = field(default_factory=list)
+    def constant(self, name: str, value: Term) -> Term:
+        value = tidy(value)
+        return value if isinstance(value, Number) else self.function(name, value)
 
-    def constant(self, name: str, value: Expr) -> Expr:
-        return value if value.is_Rational else self._named(Symbol(name, positive=True), value)
-
-    def function(self, name: str, value: Expr) -> Expr:
-        return self._named(Symbol(name), value)
-
-    def _named(self, symbol: Symbol, value: Expr) -> Symbol:
-        self.taken.append((symbol, value))
-        return symbol
+    def function(self, name: str, value: Term) -> Term:
+        self.taken.append((Name(name), tidy(value)))
+        return Name(name)
 
 
+@alone
 def network_kernel(
     kind: str,
     *,
@@ -70,43 +69,54 @@ def network_kernel(
             raise InputError("the nngp has no trained layer to freeze: use ntk")
     sigma = _activation(activation, slope)
     weight, bias = _number("weight std", weight_std, MOST_STD), _number("bias std", bias_std, MOST_STD)
-    if weight == 0:
+    if tidy(weight) == ZERO:
         raise InputError("the weight std must be positive")
+    leak = sigma.slope if isinstance(sigma, Rectifier) else ZERO
+    layers = Layers(kind, depth, activation, leak, weight, bias, frozen)
+    return structured(_name(layers), layers, _recipe(layers, sigma))
 
-    leak = f" of slope {sigma.slope}" if isinstance(sigma, Rectifier) and sigma.slope else ""
-    name = f"{kind} of depth {depth}, {activation}{leak}, weight std {weight}, bias std {bias}"
-    name += f", {frozen} layer frozen" if frozen else ""
-    leaky = DEFAULT_SLOPE if activation == "leaky-relu" else ZERO
-    numbers = leaky if slope is None else _term(slope), _term(weight_std), _term(bias_std)
-    layers = Layers(kind, depth, activation, *numbers, frozen)
-    steps = _Steps()
-    formula, diagonal = _recursion(kind, depth, sigma, weight**2, bias**2, frozen, steps)
-    parity = 1 if isinstance(sigma, Smooth) and sigma.odd and bias == 0 else None
-    if depth > 1 or any(value.has(HermiteSeries) for _, value in steps.taken):
-        return Kernel(name, formula, tuple(steps.taken), diagonal, parity, layers)
-    for symbol, value in reversed(steps.taken):
-        formula, diagonal = formula.xreplace({symbol: value}), diagonal.xreplace({symbol: value})
-    return Kernel(name, formula, diagonal=diagonal, parity=parity, given=layers)
+
+def _name(layers: Layers) -> str:
+    slope, weight, bias = (expression_of(tidy(x)) for x in (layers.slope, layers.weight_std, layers.bias_std))
+    name = (
+        f"{layers.kind} of depth {layers.depth}, {layers.activation}{f' of slope {slope}' if slope else ''}"
+    )
+    name += f", weight std {weight}, bias std {bias}"
+    return f"{name}, {layers.frozen} layer frozen" if layers.frozen else name
+
+
+def _recipe(layers: Layers, sigma: Smooth | Rectifier) -> Recipe:
+    weight, bias, steps = layers.weight_std, layers.bias_std, _Steps()
+    w2, b2 = map(tidy, (weight**2, bias**2))
+    result, diagonal = _recursion(layers.kind, layers.depth, sigma, w2, b2, layers.frozen, steps)
+    parity = 1 if isinstance(sigma, Smooth) and sigma.odd and b2 == ZERO else None
+    recipe = Recipe(result, tuple(steps.taken), diagonal, parity)
+    if layers.depth > 1 or recipe.series_layers:
+        return recipe
+    written: dict[Term, Term] = {}
+    for name, value in recipe.steps:
+        written[name] = tidy(value, written)
+    return Recipe(tidy(result, written), (), tidy(diagonal, written), parity)
 
 
 def _recursion(
-    kind: str, depth: int, sigma: Smooth | Rectifier, w2: Expr, b2: Expr, frozen: str | None, steps: _Steps
-) -> tuple[Expr, Expr]:
+    kind: str, depth: int, sigma: Smooth | Rectifier, w2: Term, b2: Term, frozen: str | None, steps: _Steps
+) -> tuple[Term, Term]:
     """The kernel, and its value at θ = 0."""
     variance = steps.constant("q0", w2 + b2)
     covariance = steps.function("S0", w2 * cos(theta) + b2)
-    tangent, tangent_at_0 = (S.Zero, S.Zero) if frozen == "first" else (covariance, variance)
+    tangent, tangent_at_0 = (ZERO, ZERO) if frozen == "first" else (covariance, variance)
     # 1 − cos(angle) = 2·sin²(angle/2), so a rectifier's next angle needs no arccosine of a number near 1.
-    angle = theta if b2 == 0 else 2 * asin(sqrt(w2 / variance) * sin(theta / 2))
+    angle = theta if b2 == ZERO else 2 * asin(sqrt(w2 / variance) * sin(theta / 2))
     for layer in range(1, depth + 1):
         if isinstance(sigma, Rectifier):
             angle = steps.function(f"theta{layer}", angle)
-            value, value_at_0 = (variance * sigma.dual(each) for each in (angle, S.Zero))
-            gate, gate_at_0 = (sigma.derivative_dual(each) for each in (angle, S.Zero))
+            value, value_at_0 = (variance * sigma.dual(each) for each in (angle, ZERO))
+            gate, gate_at_0 = (sigma.derivative_dual(each) for each in (angle, ZERO))
         else:
             correlation = steps.function(f"rho{layer}", covariance / variance)
-            value, value_at_0 = (sigma.dual(variance, each) for each in (correlation, S.One))
-            gate, gate_at_0 = (sigma.derivative_dual(variance, each) for each in (correlation, S.One))
+            value, value_at_0 = (sigma.dual(variance, each) for each in (correlation, ONE))
+            gate, gate_at_0 = (sigma.derivative_dual(variance, each) for each in (correlation, ONE))
         previous, variance = variance, steps.constant(f"q{layer}", w2 * value_at_0 + b2)
         trained = not (frozen == "last" and layer == depth)
         if trained:
@@ -114,7 +124,7 @@ def _recursion(
         if isinstance(sigma, Rectifier):
             angle = 2 * asin(angle * sqrt(w2 * previous / (2 * variance) * sigma.gap(angle)))
         if kind == "ntk":
-            own, own_at_0 = (covariance, variance) if trained else (S.Zero, S.Zero)
+            own, own_at_0 = (covariance, variance) if trained else (ZERO, ZERO)
             tangent = steps.function(f"T{layer}", own + w2 * gate * tangent)
             tangent_at_0 = steps.constant(f"trace{layer}", own_at_0 + w2 * gate_at_0 * tangent_at_0)
     return (tangent, tangent_at_0) if kind == "ntk" else (covariance, variance)
@@ -128,17 +138,25 @@ def _activation(name: str, slope: Constant | None) -> Smooth | Rectifier:
     if name != "leaky-relu":
         raise InputError(f"only leaky-relu has a slope, not {name}")
     value = _number("slope", slope, 1)
-    if value == 1:
+    if constant_sign(tidy(1 - value)) != 1:
         raise InputError("the slope must be below 1")
     return Rectifier(value)
 
 
-def _term(given: Constant) -> Term:
-    return given if isinstance(given, Term) else read_term(str(given), ())
+def _number(name: str, given: Constant, most: int) -> Term:
+    """As it was given."""
+    if isinstance(given, Term):
+        value = given
+    elif isinstance(given, int):
+        value = Number(int(given))
+    elif given == "sqrt(2)":  # the default, which need not wait for the formula reader to load
+        value = DEFAULT_WEIGHT_STD
+    else:
+        from theory.notation.formulas import read_term
 
-
-def _number(name: str, given: Constant, most: int) -> Expr:
-    value = to_sympy(_term(given))
-    if not (value.is_real and (value == 0 or sympy.Rational(1, 10**6) <= value <= most)):
-        raise InputError(f"the {name} must be 0 or lie between 1e-6 and {most}, not {given}")
+        value = read_term(str(given), ())
+    margins = (value - fmpq(1, 10**6), most - value)
+    if tidy(value) != ZERO and not all(constant_sign(tidy(margin)) in (0, 1) for margin in margins):
+        shown = ascii_text(given) if isinstance(given, Term) else given
+        raise InputError(f"the {name} must be 0 or lie between 1e-6 and {most}, not {shown}")
     return value

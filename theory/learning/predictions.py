@@ -18,6 +18,7 @@ from theory.errors import InputError
 from theory.kernels.kernel import Kernel
 from theory.spectra.spectrum import MOST_DIGITS, Spectrum, compute_spectrum
 from theory.spectra.tables import MOST_SAMPLES
+from theory.terms.precision import alone, precision
 
 MOST_DEGREE = 200
 MOST_SIZES = 12
@@ -113,6 +114,7 @@ class _Regression:
         return float(samples / (samples - sum(count * (mu / (mu + z)) ** 2 for mu, count in self.rows)))
 
 
+@alone
 def predict_learning(
     kernel: Kernel,
     *,
@@ -138,7 +140,7 @@ def predict_learning(
         kernel.enclosed_trace() / min((row.ball * row.multiplicity).mid() for row in wanted) / tolerance
     )
     digits, top = min(8 + math.ceil(max(lost, 0) * math.log10(2)), MOST_DIGITS), 2 * max_degree + 8
-    with ctx.workprec(4 * digits + 128 + 2 * len(kernel.steps)):
+    with precision(4 * digits + 128 + 2 * len(kernel.recipe.steps)):
         cuts = {row.degree: (row.ball * tolerance / (1 - arb(tolerance))).mid() for row in wanted}
         while True:
             spectrum = _positive(compute_spectrum(kernel, dim=dim, max_degree=top, digits=digits))
@@ -198,7 +200,7 @@ def _steps(spectrum: Spectrum, max_degree: int, step_size: float | None, toleran
     digits = min(math.ceil(max(longest, 0) * math.log10(2)) + 8, MOST_DIGITS)
     if digits > spectrum.digits:
         spectrum = compute_spectrum(kernel, dim=spectrum.dim, max_degree=max_degree, digits=digits)
-    with ctx.workprec(max(ctx.prec, 4 * digits + 128 + 2 * len(kernel.steps))):
+    with precision(max(ctx.prec, 4 * digits + 128 + 2 * len(kernel.recipe.steps))):
         # A narrow ball about a whole number is a tie, such as (1/2)² ≤ 1/4.
         return {k: _ceiling(count.lower()) for k, count in counts(spectrum).items() if count.rad() < 1e-4}
 

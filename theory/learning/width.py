@@ -15,6 +15,7 @@ from sympy import Eq, Expr, Function, Integral, Le, Poly, Rational, S, Symbol, c
 from theory.arithmetic.balls import enclosed, ends, in_balls
 from theory.errors import InputError
 from theory.exact.general_term import Branch, GeneralTerm
+from theory.kernels.views import term_of
 from theory.proofs.derivation import Derivation
 from theory.proofs.lemmas import CALCULUS, EXPECTATION, PERTURBATION, POLAR_GAUSSIAN
 from theory.symbols import j, k
@@ -158,10 +159,12 @@ def first_order_misalignment(degree: int, top: int) -> arb:
     if not 0 <= degree <= top:
         raise InputError(f"frequency {degree} is not among 0 to {top}")
     with ctx.workprec(_BITS):
-        own, total = enclosed(mean_block().at(degree)), arb(0)
+        own, total = enclosed(term_of(mean_block().at(degree))), arb(0)
         for first in range(min(4, top + 1)):
             other = first + 2 * j if first >= 2 else S(first)
-            coupling, eigenvalue = (in_balls(x, inputs=(j,)) for x in _coupling(degree, other))
+            coupling, eigenvalue = (
+                in_balls(term_of(x), inputs=(term_of(j),)) for x in _coupling(degree, other)
+            )
             for step in range((top - first) // 2 + 1 if first >= 2 else 1):
                 if first + 2 * step != degree:
                     total += coupling(arb(step)) / (own - eigenvalue(arb(step))) ** 2
@@ -195,7 +198,7 @@ def enclose_misalignment(
         rest += left.subs(j, 0) / ((1 - _GAP_SHARE) * own) ** 2
     with ctx.workprec(_BITS):
         low, high = ends(first_order_misalignment(degree, top))
-        high += ends(enclosed(rest))[1]
+        high += ends(enclosed(term_of(rest)))[1]
     low, high = Rational(int((low * 1000).floor()), 1000), Rational(int((high * 1000).ceil()), 1000)
     term = Function("M")(_p, _q) / (Function("lambda")(_p) - Function("lambda")(_q)) ** 2
     limit = Function("A")(degree)

@@ -8,10 +8,11 @@ import sympy
 from flint import arb, ctx, fmpq
 from sympy import Expr, Symbol
 
-from theory.arithmetic.balls import REAL
+from theory.arithmetic.programs import REAL
 from theory.proofs.operations import FUNCTIONS, checked, power
 from theory.relations.domains import Point
 from theory.terms.decimals import decimal
+from theory.terms.functions import SPELLINGS
 
 
 def substitute(expression: Expr, values: Point) -> Expr:
@@ -72,7 +73,10 @@ def _double_factorial(x: arb) -> arb:
 
 
 _BALLS: dict[str, Callable[..., arb]] = {
-    **REAL.functions,
+    **{word: REAL.functions[head] for word, head in SPELLINGS.items()},
+    "Pi": arb.pi,
+    "Exp1": arb.const_e,
+    "coth": arb.coth,
     "Add": lambda *terms: sum(terms),
     "Mul": lambda *factors: math.prod(factors),
     "Pow": _power,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import sympy
-from flint import arb, ctx
+from flint import arb
 from sympy import Expr
 
 from theory.arithmetic.balls import enclosed
@@ -19,6 +19,8 @@ from theory.enclosures.work import TooCostly
 from theory.errors import InputError, Unproved
 from theory.exact.closed_forms import closed_form, exact_eigenvalue
 from theory.kernels.kernel import Kernel
+from theory.kernels.views import term_of
+from theory.terms.precision import alone, precision
 
 MOST_DIM = 1_000_000
 MOST_DEGREE = 5_000
@@ -84,6 +86,7 @@ def bits_for(digits: int) -> int:
     return math.ceil(digits * math.log2(10)) + _SPARE_BITS
 
 
+@alone
 def compute_spectrum(
     kernel: Kernel, *, dim: int = 1, max_degree: int = 10, digits: int = 15, closed_forms: bool = True
 ) -> Spectrum:
@@ -99,7 +102,7 @@ def compute_spectrum(
         balls = {degree: _evaluated(value, goal) for degree, value in exact.items()}
         method, rigorous = "the closed form, in ball arithmetic", True
     else:
-        exact = {k: sympy.S.Zero for k in degrees if kernel.parity not in (None, k % 2)}
+        exact = {k: sympy.S.Zero for k in degrees if kernel.recipe.parity not in (None, k % 2)}
         balls, route = _numerically(kernel, dim, [k for k in degrees if k not in exact], goal)
         method, rigorous = route.method, route.rigorous
     rows = (Eigenvalue(k, multiplicity(dim, k), balls.get(k, arb(0)), exact.get(k)) for k in degrees)
@@ -112,19 +115,15 @@ def eigenvalues(kernel: Kernel, dim: int, max_degree: int) -> list[float]:
 
 
 def _evaluated(number: Expr, goal: int) -> arb:
-    for spare in (48, 256, 2048, 16384):
-        with ctx.workprec(goal + spare):
-            ball = enclosed(number)
-        if ball.rel_accuracy_bits() >= goal:
-            break
-    return ball
+    with precision(goal + 48):
+        return enclosed(term_of(number))
 
 
 def _numerically(kernel: Kernel, dim: int, degrees: list[int], goal: int) -> tuple[dict[int, arb], Route]:
     kinds: list[Callable[[Kernel, int], Route]] = [Interpolation, Quadrature, Punctured, TwoRules]
     if kernel.is_series:
         kinds = [PowerSeries]
-    elif kernel.steps:  # a network's kernel has no singular point to leave out
+    elif kernel.recipe.steps:  # a network's kernel has no singular point to leave out
         kinds.remove(Punctured)
     for kind in kinds:
         try:
@@ -159,8 +158,8 @@ def _refined(route: Route, degrees: list[int], goal: int) -> dict[int, arb]:
         hidden = [k for k in degrees if balls[k].contains(0)]
         lacking = max((goal - balls[k].rel_accuracy_bits() for k in degrees if k not in hidden), default=0)
         # A zero beside a value that is known is probably a zero. A run of them may be a steep fall.
-        in_a_run = any(k + 1 in hidden for k in hidden) and bits < first + _PATIENCE_BITS
-        search = bool(hidden) and (emerged or in_a_run)
+        in_a_run = len(hidden) == len(balls) or any(k + 1 in hidden for k in hidden)
+        search = bool(hidden) and (emerged or (in_a_run and bits < first + _PATIENCE_BITS))
         done, bits = bits, max(2 * bits if search else 0, bits + lacking + 8)
         bits = bits if bits < costly else int(done + costly) // 2
         if not found or not (search or lacking) or (costly < math.inf and bits < 1.2 * done):

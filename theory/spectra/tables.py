@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 from sympy import Expr, Symbol
 
 from theory.arithmetic.balls import enclosed, in_balls
 from theory.errors import InputError
 from theory.kernels.kernel import Kernel
+from theory.kernels.views import term_of
 from theory.spectra.conventions import Convention
 from theory.spectra.spectrum import Eigenvalue, Spectrum, bits_for, compute_spectrum
 from theory.terms.decimals import Decimal, decimal
+from theory.terms.precision import alone, precision
+from theory.terms.term import Number
 
 MOST_SAMPLES = 10**18
 
@@ -19,7 +22,7 @@ _SHARE_DIGITS = 6
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     """``corrected`` is λ^(n), the diagonal of E[H] on n samples: not the mean of a sampled eigenvalue."""
 
     degree: int
@@ -30,7 +33,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Decay:
+class DecayFit:
     """The slope of log |μ_k| on log k between two degrees of one parity."""
 
     exponent: float
@@ -49,14 +52,15 @@ class EigenvalueTable:
     spectrum: Spectrum
     convention: Convention
     samples: int | None
-    rows: tuple[Row, ...]
+    rows: tuple[TableRow, ...]
     trace: Decimal
     trace_share: Decimal | None
-    decay: Decay | None
+    decay: DecayFit | None
     first_negative: int | None
     positive_definite: bool | None
 
 
+@alone
 def eigenvalue_table(
     kernel: Kernel,
     *,
@@ -71,8 +75,8 @@ def eigenvalue_table(
     if samples is not None and not 1 <= samples <= MOST_SAMPLES:
         raise InputError(f"the number of samples must be from 1 to 1e18, not {samples}")
     spectrum = compute_spectrum(kernel, dim=convention.sphere(dim), max_degree=max_degree, digits=digits)
-    with ctx.workprec(bits_for(digits) + 256 + 2 * len(kernel.steps)):
-        trace = kernel.enclosed_trace()
+    with precision(bits_for(digits) + 256 + 2 * len(kernel.recipe.steps)):
+        trace, at_zero = kernel.enclosed_trace(), kernel.recipe.at_zero
         corrected = _corrected(spectrum, trace, samples) if samples else [None] * len(spectrum)
         rows = tuple(_row(spectrum, row, convention, c) for row, c in zip(spectrum, corrected, strict=True))
         covered = sum(row.ball * row.multiplicity for row in spectrum)
@@ -82,7 +86,7 @@ def eigenvalue_table(
             convention,
             samples,
             rows,
-            decimal(_rational(kernel.trace) if kernel.trace.is_Rational else trace, digits),
+            decimal(at_zero.value if isinstance(at_zero, Number) else trace, digits),
             decimal(covered / trace, _SHARE_DIGITS) if trace > 0 else None,
             decay(spectrum),
             negative,
@@ -90,13 +94,13 @@ def eigenvalue_table(
         )
 
 
-def _row(spectrum: Spectrum, row: Eigenvalue, convention: Convention, corrected: arb | None) -> Row:
+def _row(spectrum: Spectrum, row: Eigenvalue, convention: Convention, corrected: arb | None) -> TableRow:
     factor = convention.factor(spectrum.dim, row.multiplicity)
-    scale = arb(1) if factor == 1 else enclosed(factor)
+    scale = arb(1) if factor == 1 else enclosed(term_of(factor))
     exact = None if row.exact is None else row.exact * factor
     value = _rational(exact) if exact is not None and exact.is_Rational else row.ball * scale
     sampled = None if corrected is None else decimal(corrected * scale, spectrum.digits)
-    return Row(row.degree, row.multiplicity, exact, decimal(value, spectrum.digits), sampled)
+    return TableRow(row.degree, row.multiplicity, exact, decimal(value, spectrum.digits), sampled)
 
 
 def _rational(number: Expr) -> fmpq:
@@ -107,11 +111,11 @@ def _corrected(spectrum: Spectrum, trace: arb, samples: int) -> list[arb]:
     from theory.concentration.sampling import corrected_eigenvalue
 
     symbols = Symbol("mu"), Symbol("trace")
-    correct = in_balls(corrected_eigenvalue(*symbols, samples), inputs=symbols)
+    correct = in_balls(term_of(corrected_eigenvalue(*symbols, samples)), inputs=list(map(term_of, symbols)))
     return [correct(row.ball, trace) for row in spectrum]
 
 
-def decay(spectrum: Spectrum) -> Decay | None:
+def decay(spectrum: Spectrum) -> DecayFit | None:
     """Over the top half of the table. None if it has too few values, or ends in zeros."""
     known = [row.degree for row in spectrum if row.degree >= 2 and row.ball.rel_accuracy_bits() >= 10]
     known = [k for k in known if not spectrum[k].ball.is_zero()]
@@ -119,12 +123,12 @@ def decay(spectrum: Spectrum) -> Decay | None:
         return None
     high = known[-1]
     low = max((k for k in known if k % 2 == high % 2 and 2 * k <= high + 2 and k < high), default=None)
-    return None if low is None else Decay(round(float(slopes(spectrum, [low, high])[0]), 2), low, high)
+    return None if low is None else DecayFit(round(float(slopes(spectrum, [low, high])[0]), 2), low, high)
 
 
 def slopes(spectrum: Spectrum, degrees: list[int]) -> list[arb]:
     """Of log |μ_k| on log k, between each of these degrees and the next."""
-    with ctx.workprec(64):
+    with precision(64):
         return [
             abs(spectrum[b].ball / spectrum[a].ball).log() / (arb(b) / a).log() for a, b in pairwise(degrees)
         ]

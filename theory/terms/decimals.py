@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from theory.arithmetic.balls import about_zero, ends
+from theory.terms.precision import precision
 
 _LONGEST_BITS = 20_000
 
@@ -49,7 +50,7 @@ def _scaled(ball: arb, digits: int) -> tuple[fmpq, fmpq, int]:
     exponent, shift = size.man_exp()[1], 0
     if ball.contains(0):
         ball = about_zero(size)
-    with ctx.workprec(4 * digits + 128 + exponent.bit_length()):
+    with precision(4 * digits + 128 + exponent.bit_length()):
         if abs(exponent) > _LONGEST_BITS:
             shift = int((size.log() / arb.const_log10()).mid().floor().unique_fmpz())
             ball, size = (each / arb(10) ** shift for each in (ball, size))

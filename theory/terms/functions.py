@@ -102,7 +102,13 @@ def _power_domain(base: Term, exponent: Term) -> Term:
 
 def _monotone(function: Callable[[arb], arb], low: float, high: float) -> Callable[[arb], arb]:
     """Taken at the ends of the part of a ball that lies in [low, high]."""
-    return lambda x: function(x.lower().max(arb(low))).union(function(x.upper() if x < high else arb(high)))
+
+    def ball(x: arb) -> arb:
+        if x.rad() < 2**-40 and low < x < high:  # one evaluation is enough
+            return function(x)
+        return function(x.lower().max(arb(low))).union(function(x.upper() if x < high else arb(high)))
+
+    return ball
 
 
 def _regular(x: Term) -> Term:

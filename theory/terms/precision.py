@@ -10,10 +10,16 @@ _TURN = threading.RLock()
 
 
 @contextmanager
-def precision(bits: int) -> Iterator[None]:
+def precision(bits: int | None = None) -> Iterator[None]:
+    """Without ``bits`` it only takes a turn."""
     with _TURN:
-        before, ctx.prec = ctx.prec, bits
+        before = ctx.prec
+        ctx.prec = bits or before
         try:
             yield
         finally:
             ctx.prec = before
+
+
+# For an entry point: it then owes nothing to its caller's precision, or to another thread's.
+alone = precision(53)
