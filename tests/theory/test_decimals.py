@@ -6,8 +6,8 @@ from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from theory.arithmetic.balls import ends
 from theory.terms.decimals import Decimal, decimal
+from theory.terms.values import ends
 
 
 def rounded(value, digits):

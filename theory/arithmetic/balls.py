@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from flint import acb, arb, fmpq
+from flint import acb, arb
 
 from theory.arithmetic.programs import REAL, Arithmetic, Operation, Program, Steps
 from theory.arithmetic.spherical import SPHERICAL_RATIO, bessel_ratio
 from theory.statements.notions import theta
 from theory.terms.functions import whole_power
 from theory.terms.term import Term
+from theory.terms.values import about_zero
 
 _WAVES = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh")
 MEROMORPHIC = (*_WAVES, "exp", "sinc", "erf", "erfc", "gamma", "rgamma")
@@ -57,16 +58,6 @@ def in_balls(
 
 def enclosed(number: Term) -> arb:
     return in_balls(number, inputs=())()
-
-
-def about_zero(radius: arb) -> arb:
-    return arb(0, radius.abs_upper())
-
-
-def ends(ball: arb) -> tuple[fmpq, fmpq]:
-    """The ball as an interval, exactly."""
-    middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
-    return middle - radius, middle + radius
 
 
 def log2(size: arb) -> float:

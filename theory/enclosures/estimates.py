@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from flint import acb, arb
 
-from theory.arithmetic.balls import COMPLEX, about_zero, in_balls
+from theory.arithmetic.balls import COMPLEX, in_balls
 from theory.enclosures.analyticity import size_of
 from theory.enclosures.moments import (
     absolute_bits,
@@ -20,6 +20,7 @@ from theory.enclosures.quadrature import gauss_rule, weighted
 from theory.enclosures.work import afford
 from theory.kernels.kernel import Kernel
 from theory.terms.precision import precision
+from theory.terms.values import about_zero
 
 _SAFETY = 1000  # times the largest disagreement on any moment
 

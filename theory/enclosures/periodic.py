@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from flint import acb, arb, arb_poly, fmpq
 
-from theory.arithmetic.balls import about_zero, log2
+from theory.arithmetic.balls import log2
 from theory.arithmetic.boxes import ANALYTIC
 from theory.enclosures.analyticity import modulus_bound, size_of
 from theory.enclosures.moments import absolute_bits, conversion_cost, from_moments
@@ -20,6 +20,7 @@ from theory.enclosures.work import afford
 from theory.errors import Unproved
 from theory.kernels.kernel import Kernel
 from theory.terms.precision import precision
+from theory.terms.values import about_zero
 
 _HEIGHTS = [2 ** (i / 2) for i in range(-7, 7)]
 

@@ -14,7 +14,7 @@ from functools import lru_cache
 
 from flint import acb, arb, ctx, fmpq
 
-from theory.arithmetic.balls import COMPLEX, about_zero, in_balls, log2
+from theory.arithmetic.balls import COMPLEX, in_balls, log2
 from theory.arithmetic.boxes import sharp_program
 from theory.arithmetic.programs import Program
 from theory.enclosures.analyticity import modulus_bound, size_of
@@ -32,6 +32,7 @@ from theory.errors import InputError, Unproved
 from theory.kernels.kernel import Kernel
 from theory.terms.precision import precision
 from theory.terms.term import Term
+from theory.terms.values import about_zero
 
 _BITS_A_NODE = 2 * math.log2(1 + math.sqrt(2))
 _SPLITS = 6

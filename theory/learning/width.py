@@ -12,13 +12,14 @@ import sympy
 from flint import arb, ctx
 from sympy import Eq, Expr, Function, Integral, Le, Poly, Rational, S, Symbol, cos, pi, sin
 
-from theory.arithmetic.balls import enclosed, ends, in_balls
+from theory.arithmetic.balls import enclosed, in_balls
 from theory.errors import InputError
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.kernels.views import term_of
 from theory.proofs.derivation import Derivation
 from theory.proofs.lemmas import CALCULUS, EXPECTATION, PERTURBATION, POLAR_GAUSSIAN
 from theory.symbols import j, k
+from theory.terms.values import ends
 
 _a, _w1, _w2, _v = sympy.symbols("a w_1 w_2 v", real=True)
 _radius = Symbol("rho", positive=True)

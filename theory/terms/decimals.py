@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq, fmpz
 
-from theory.arithmetic.balls import about_zero, ends
 from theory.terms.precision import precision
+from theory.terms.values import about_zero, ends
 
 _LONGEST_BITS = 20_000
 

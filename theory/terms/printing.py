@@ -61,7 +61,7 @@ def _negated(value: Term) -> Term | None:
     if isinstance(value, Number) and value.value < 0:
         return Number(value.spelling[1:] if value.spelling else -value.value)
     if value.head == "mul" and (first := _negated(value.args[0])) is not None and first.head != "add":
-        return Term("mul", first, *value.args[1:])
+        return product(value.args[1:] if value.args[0] == Number(-1) else (first, *value.args[1:]))
     return None
 
 

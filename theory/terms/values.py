@@ -31,6 +31,16 @@ def as_ball(value: Value) -> arb:
     return value if isinstance(value, arb) else arb(value)
 
 
+def about_zero(radius: arb) -> arb:
+    return arb(0, radius.abs_upper())
+
+
+def ends(ball: arb) -> tuple[fmpq, fmpq]:
+    """The ball as an interval, exactly."""
+    middle, radius = ball.mid().fmpq(), ball.rad().fmpq()
+    return middle - radius, middle + radius
+
+
 def signs_of(value: Value) -> set[int]:
     """Those that it may have."""
     return {sign for sign, out in ((-1, value >= 0), (0, value > 0 or value < 0), (1, value <= 0)) if not out}
