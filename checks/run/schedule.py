@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from checks.execution.context import Context
 from checks.model.claim import Claim
@@ -30,11 +31,19 @@ def run_tasks(tasks: Sequence[Task], finished: Callable[[ClaimResult], None]) ->
         pool = ThreadPoolExecutor(MOST_WORKERS)
         stack.callback(pool.shutdown, cancel_futures=True)
         started = [_Started(task, pool, finished, stack) for task in tasks]
+        failed: list[int] = []
         for place, each in enumerate(started):
-            if any(earlier.has_failed() for earlier in started[:place]):
+            each.result.add_done_callback(partial(_note_failure, failed, place))
+        for place, each in enumerate(started):
+            if min(failed, default=place) < place:
                 break
             each.do_the_rest()
         return [each.result.result() for each in started]
+
+
+def _note_failure(failed: list[int], place: int, result: Future[ClaimResult]) -> None:
+    if result.exception() is not None:
+        failed.append(place)
 
 
 class _Started:
@@ -68,9 +77,6 @@ class _Started:
             except Exception as error:
                 self._here.set_exception(error)
         self._conclude()
-
-    def has_failed(self) -> bool:
-        return self.result.done() and self.result.exception() is not None
 
     def _conclude(self) -> None:
         with self._turn:

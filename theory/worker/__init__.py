@@ -54,6 +54,8 @@ class Job(Generic[T]):
     def run(self) -> T:
         expired: set[bytes] = set()
         while True:
+            if self._cancelled.is_set():
+                raise CancelledError
             worker = free_worker()
             try:
                 worker.send((expired, self._call))

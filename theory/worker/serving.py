@@ -12,6 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO, TypeVar
 
@@ -66,7 +67,8 @@ def serve() -> None:
     while True:
         sys.path[:], request = jobs.get()
         if isinstance(request, str):
-            importlib.import_module(request)
+            with suppress(ImportError):  # the job that needs it will say so
+                importlib.import_module(request)
             continue
         _expired, call = request
         try:
