@@ -21,6 +21,10 @@ from theory.errors import InputError
 FORMAT = 1
 MOST_CLAIMS = 1000
 
+_BEGINNINGS = {
+    "format": f"begin the file with format = {FORMAT}",
+    "claim": "begin each claim with the line [[claim]]",
+}
 _OUR_WORDS = ("kind", "kernel", "name", "activation", "frozen", "statistic")
 _ESCAPED = re.compile(r"[\b\f\r]|(?<!\s)\t[a-z]|\t(heta|an|imes|frac|ext|au)")  # as from "\frac" and "\theta"
 
@@ -101,8 +105,11 @@ class _Keys(BaseModel):
             )
         if error["type"] == "value_error":
             return f"{shown}: {error['ctx']['error']}"
-        advice = takes if key in ("format", "claim") else f"it takes {takes}"
-        return f"{shown}: {'this key is missing; ' * (error['type'] == 'missing' and not inner)}{advice}"
+        is_missing = error["type"] == "missing" and not inner
+        advice = _BEGINNINGS.get(key, f"it takes {takes}")
+        if isinstance(error["input"], str) and len(error["input"]) < 40:
+            advice += f", not {error['input']!r}"
+        return f"{shown}: {'this key is missing; ' * is_missing}{advice}"
 
     @model_validator(mode="before")
     @classmethod
@@ -144,12 +151,10 @@ _Kernel = Annotated[
 
 
 class FileKeys(_Keys):
-    format: Annotated[_Whole, _takes(f"begin the file with format = {FORMAT}")]
+    format: _Whole
     source: _Text = _ABSENT
     kernel: _Kernel = _ABSENT
-    claim: Annotated[
-        list[dict[str, Any]], Field(min_length=1), _takes("begin each claim with the line [[claim]]")
-    ]
+    claim: Annotated[list[dict[str, Any]], Field(min_length=1)]
 
     @field_validator("format")
     @classmethod

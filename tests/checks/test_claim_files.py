@@ -59,6 +59,10 @@ def test_the_planted_mistake_is_found_and_replays(cli):
         (FORMULA.replace("format = 1", "format = 2"), "format: this version reads format 1"),
         (FORMULA.replace("[[claim]]", "[[claims]]"), "claims: unknown key; did you mean claim?"),
         (FORMULA.replace("[[claim]]", "[claim]"), "claim: begin each claim"),
+        (FORMULA.replace("format = 1", 'format = "1"'), "format: begin the file with format = 1, not '1'"),
+        (FORMULA.replace("eigenvalues", "values"), "claim 'mine': kind: it takes one of eigenvalues, decay"),
+        (RELATION.replace('"real"', "1"), "claim 'mine': where.x: it takes text in quotes"),
+        (BOUND + "samples = [4]", "claim 'mine': samples: it takes a number, or two"),
         (FORMULA + "dim = 2", "it is not valid TOML"),
         (FORMULA + "Dim = 2", "claim 1: Dim: this key is given twice"),
         (
