@@ -1,6 +1,6 @@
 """Every module of rules and lemmas that the checker trusts."""
 
-from theory.checker.rules import arithmetic, calculus, comparisons, logic, sums
+from theory.checker.rules import arithmetic, calculus, comparisons, logic, rates, sums
 
 BOOKS = [
     logic,
@@ -8,4 +8,5 @@ BOOKS = [
     calculus,
     arithmetic,
     sums,
+    rates,
 ]

@@ -1,0 +1,194 @@
+"""Argue or counter a rate, from equations for its quantity."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from theory.checker.evident import is_evident
+from theory.checker.goals import Counterexample, goals
+from theory.checker.judgements import RULES, Judgement, Step
+from theory.checker.rules.logic import aligned
+from theory.checker.rules.rates import Leading
+from theory.decisions.outcomes import Argued, Countered
+from theory.derivations.leading_terms import Limit, leading_of
+from theory.errors import Unproved
+from theory.search.forms import expanded
+from theory.search.points import likely_sign, spots
+from theory.search.prover import Prover
+from theory.statements.kinds import Decay, Growth
+from theory.statements.regions import Region, exactly
+from theory.terms.decimals import decimal
+from theory.terms.facts import both
+from theory.terms.printing import ascii_text, text
+from theory.terms.term import ONE, ZERO, Name, Number, Term, substitute, whole_literal
+from theory.terms.values import ball_at
+
+_MOST_POINTS = 12
+_MOST_VALUES = 64  # that are gone through one by one
+_PARITIES = ("even", "odd")
+_SHOWN = 4  # branches, in a summary
+
+
+def argue_rate(statement: Decay, equations: Sequence[Step]) -> Argued:
+    """``equations`` conclude quantity = formula, each on its region. Together they cover the statement's.
+
+    An equation's quantity may have names for arguments where the statement's has values. Raises Countered
+    with a proof of the true rate at a point of the other names, or Unproved.
+    """
+    (goal,) = goals(statement)
+    search = _Search(statement, equations)
+    try:
+        root = search.prove(goal)
+    except Unproved:
+        search.counter(goal)
+        raise
+    shown = list(dict.fromkeys(search.found))
+    laws = "; ".join(shown[:_SHOWN]) + "; …" * (len(shown) > _SHOWN)
+    return Argued([root], f"{text(statement.quantity)} {laws}")
+
+
+def power_law(leading: Leading) -> Term:
+    if ZERO in (leading.constant, leading.power):
+        return leading.constant
+    power = leading.variable if leading.power == ONE else leading.variable**leading.power
+    return power if leading.constant == ONE else leading.constant * power
+
+
+class _Uncovered(Unproved):
+    """No one equation holds on all of a region."""
+
+
+@dataclass
+class _Search:
+    statement: Decay
+    equations: Sequence[Step]
+
+    def __post_init__(self) -> None:
+        self.prover, self.x = Prover(), Name(self.statement.variable)
+        self.found: list[str] = []
+
+    def prove(self, goal: Judgement) -> Step:
+        try:
+            return self._compare(goal, goal.fact.args[2].label)[0]
+        except Unproved as failure:
+            if (split := self._split(goal, is_covered=not isinstance(failure, _Uncovered))) is None:
+                raise
+        for part in RULES[split[0]].demands(goal, *split[1:]):
+            if part.fact.head == "quantity":
+                self.prove(part)
+        return self.prover.by(split[0], goal, *split[1:])
+
+    def _split(self, goal: Judgement, *, is_covered: bool) -> tuple | None:
+        """A rule and its arguments: by parity, or a fixed whole number's first value apart from the rest."""
+        regions = [each.conclusion.region for each in self.equations]
+
+        def parity_may_help(name: str) -> bool:
+            return is_covered or any(region[name].step > 1 for region in regions)
+
+        if goal.fact.args[2].label == "whole" and parity_may_help(self.x.label):
+            return ("both_parities",)
+        for name, domain in goal.region.domains:
+            values = domain.whole_values()
+            if domain.listed or (values is not None and not values[_MOST_VALUES:] and not domain.is_point):
+                return "each_value", Name(name)
+            if domain.step and domain.low is not None and not domain.is_point:
+                first = _first(goal.region, name)
+                if 0 <= first < (3 if is_covered else max(_first(region, name) for region in regions)):
+                    return "cut", Name(name), Number(first)
+                if domain.step == 1 and parity_may_help(name):
+                    return "residues", Name(name), Number(2)
+        return None
+
+    def _equation(self, limit: Limit) -> tuple[Step, Term]:
+        """The one that holds for all large values, and where those start."""
+        quantity = self.statement.quantity
+        for step in self.equations:
+            general, region = step.conclusion.fact.args[0], step.conclusion.region
+            pairs = zip(general.args, quantity.args, strict=False)
+            values = {name.label: value for name, value in pairs if isinstance(name, Name) and name != value}
+            start = Number(max(1, _first(region, self.x.label)))
+            inside = substitute(both(*region.conditions()), values)
+            if substitute(general, values) == quantity and is_evident(Judgement(inside, limit.beyond(start))):
+                return self.prover.special(step, limit.beyond(start), **values), start
+        raise _Uncovered(f"no formula is known for {text(quantity)}")
+
+    def _compare(self, goal: Judgement, stride: str) -> tuple[Step, Leading, Leading]:
+        limit = Limit(self.prover, goal.region, self.x, stride)
+        (equation, start), stated = self._equation(limit), limit.of(self.statement.rate)
+        g = leading_of(stated)
+        is_null = expanded(equation.conclusion.fact.args[1], limit.beyond(start)) == ZERO
+        true = (
+            limit.vanishing(equation, start, expanded(g.power - 1))
+            if is_null
+            else limit.through(equation, start)
+        )
+        f = leading_of(true)
+        try:
+            step = self.prover.by("compare_rates", goal, true, stated, remark="compare the leading terms")
+        except Unproved:
+            raise Unproved(self._obstacle(f, g, goal.region)) from None
+        law = "= 0" if is_null else _law(f)
+        place = " and ".join(
+            filter(None, [f"{stride} {text(self.x)}" * (stride in _PARITIES), goal.region.text()])
+        )
+        self.found.append(law + (f" for {place}" if place else ""))
+        return step, f, g
+
+    def _obstacle(self, true: Leading, stated: Leading, region: Region) -> str:
+        growth, quantity = self.statement.growth, text(self.statement.quantity)
+        if likely_sign(stated.constant, region) <= 0:
+            return f"the rate's leading coefficient, {text(stated.constant)}, is not shown to be positive"
+        if growth in (Growth.AT_LEAST, Growth.ORDER) and likely_sign(true.constant, region) < 0:
+            return f"{quantity} is negative, and {growth} is ambiguous: negate the kernel"
+        return f"could not compare {quantity} ~ {text(power_law(true))} with {text(power_law(stated))}"
+
+    def counter(self, goal: Judgement) -> None:
+        """Raises Countered if the true rate is another at one of a few points."""
+        stride = goal.fact.args[2].label
+        for spot in islice(spots(goal.region, goal.fact.names, _MOST_POINTS), _MOST_POINTS):
+            if all(isinstance(value, Number) for value in spot.values()):
+                point = Region(tuple((name, exactly(value)) for name, value in spot.items()))
+                for part in (stride, *_PARITIES) if stride == "whole" else (stride,):
+                    with suppress(Unproved):
+                        self._counter_at(point, part)
+
+    def _counter_at(self, point: Region, stride: str) -> None:
+        denial, inside = goals(Counterexample(self.statement, point))
+        step, true, stated = self._compare(denial, stride)
+        place = {name: domain.values()[0] for name, domain in point.domains}
+        fixed = {name: text(x) if whole_literal(x) is None else whole_literal(x) for name, x in place.items()}
+        derived, rate, limit = power_law(true), power_law(stated), _limit_of_ratio(true, stated)
+        raise Countered(
+            f"{text(true.value)} {self.found[-1]}, so its ratio to {text(rate)} tends to {limit}",
+            {
+                **fixed,
+                "derived": ascii_text(derived),
+                "stated": ascii_text(rate),
+                "limit of the ratio": limit,
+            },
+            point,
+            [step, self.prover.prove(inside)],
+        )
+
+
+def _law(leading: Leading) -> str:
+    if leading.constant == ZERO:
+        return f"= o({text(leading.variable**leading.power)})"
+    return f"~ {text(power_law(leading))}"
+
+
+def _limit_of_ratio(true: Leading, stated: Leading) -> str:
+    """A limit that rounds to 1 is given by its distance from 1."""
+    gap, ratio = true.power - stated.power, true.constant / stated.constant
+    if not (size := ball_at(expanded(gap))).is_zero():
+        return "0" if size < 0 else "−∞" if ball_at(ratio) < 0 else "∞"
+    excess = ball_at(ratio - 1)
+    if abs(excess) < 1e-9:
+        return f"1 {'+' if excess > 0 else '−'} {decimal(abs(excess), 3).value}"
+    return decimal(ball_at(ratio), 12).value
+
+
+def _first(region: Region, name: str) -> int:
+    low = aligned(region[name]).low
+    return (0 if low is None else whole_literal(low) or 0) + aligned(region[name]).open_low
