@@ -14,7 +14,18 @@ from checks.execution.progress import showing_progress
 from checks.execution.versions import versions
 from theory.errors import OutOfTime, WorkerDied
 
-COMMANDS = ("verify", "list", "show", "table", "spectrum", "bound", "predict", "report", "calibrate")
+COMMANDS = (
+    "verify",
+    "list",
+    "show",
+    "table",
+    "spectrum",
+    "bound",
+    "predict",
+    "report",
+    "recheck",
+    "calibrate",
+)
 
 
 def build_app() -> typer.Typer:

@@ -16,8 +16,10 @@ def command(
     out: OutputOptions,
     id: Annotated[str, typer.Argument(help="A claim's id, as `checks list` prints it.")],
     claims: ClaimFile = None,
+    certificate: Annotated[bool, typer.Option("--certificate", help="List every step of the proof.")] = False,
 ) -> None:
-    """Show a claim's statement, its source and its derivation, step by step."""
+    """Show a claim's statement, its source and an outline of its proof."""
+    from checks.methods.proof import in_full
     from checks.run.catalogue import find_claims
     from checks.run.examination import derivations
 
@@ -26,8 +28,10 @@ def command(
         raise InputError(f"{id!r} matches {1 + len(others)} claims: name one, such as {claim.id}")
     proofs = derivations(claim, claim.statement)
     corrected = derivations(claim, claim.correction.statement) if claim.correction else []
+    if certificate:
+        proofs, corrected = (list(map(in_full, each)) for each in (proofs, corrected))
     shown = {step for each in proofs for step in each.steps}
-    corrected = [replace(each, steps=[s for s in each.steps if s not in shown]) for each in corrected]
+    corrected = [replace(e, steps=[s for s in e.steps if certificate or s not in shown]) for e in corrected]
     twins = [] if callable(claim.twins) else list(claim.twins)
 
     heading = f"{claim.id}: {claim.title}"

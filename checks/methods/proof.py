@@ -6,7 +6,7 @@ from dataclasses import replace
 from checks.execution.context import Context
 from checks.model.evidence import Evidence, PrintedStep
 from checks.model.verdict import Verdict
-from theory.checker.certificates import certificate
+from theory.checker.certificates import certificate, replay
 from theory.checker.check import check
 from theory.checker.goals import Counterexample, Provable
 from theory.checker.judgements import Step
@@ -14,7 +14,7 @@ from theory.checker.work import TooMuchWork, allowance
 from theory.decisions.outcomes import Countered
 from theory.decisions.strategies import STRATEGIES
 from theory.errors import Unproved
-from theory.search.outline import Line, outline
+from theory.search.outline import Line, every_line, outline
 from theory.statements.kinds import Part
 from theory.terms.printing import latex
 
@@ -38,6 +38,15 @@ def checked(statement: Provable, roots: Sequence[Step], summary: str) -> Evidenc
         steps=[_printed(line) for line in outline(theorem.roots)],
         lemmas={lemma.name: lemma.statement for lemma in theorem.lemmas},
         certificate=certificate(theorem),
+    )
+
+
+def in_full(evidence: Evidence) -> Evidence:
+    """With every step of its certificate in place of the outline."""
+    if evidence.certificate is None:
+        return evidence
+    return replace(
+        evidence, steps=[_printed(line) for line in every_line(replay(evidence.certificate).roots)]
     )
 
 

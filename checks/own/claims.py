@@ -1,6 +1,6 @@
 """Claims from a user's text. Each argument has the name that its key has in a claim file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,7 +9,6 @@ from sympy import Expr, oo
 
 from checks.execution.context import Context
 from checks.methods import decay
-from checks.methods.relation import relation_holds, relation_twins
 from checks.methods.untyped_proof import Proof
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
@@ -22,7 +21,7 @@ from theory.proofs.derivation import Derivation
 from theory.proofs.sympy_terms import read_formula
 from theory.relations.conditions import requirement
 from theory.relations.domains import Domain, describe, read_domain
-from theory.relations.statements import Relation, check_variables, read_as_written, read_relation
+from theory.relations.statements import read_as_written
 from theory.spectra.spectrum import MOST_DEGREE, MOST_DIM
 from theory.symbols import d, k
 
@@ -46,30 +45,6 @@ def blaming(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-
-
-def relation_claim(
-    statement: str, *, where: Mapping[str, str] | None = None, id: str = "relation", source: str = SOURCE
-) -> Claim[Relation]:
-    """An identity or inequality, such as ``"log(1+x) <= x"`` with ``where={"x": "real in (-1, inf)"}``."""
-    domains = {}
-    with blaming("where"):
-        check_variables(where or {})
-    for name, text in (where or {}).items():
-        with blaming(f"where.{name}"):
-            domains[name] = read_domain(text)
-    with blaming("statement"):
-        relation = read_relation(statement, domains)
-    return Claim(
-        id=id,
-        title="An identity" if relation.is_identity else "An inequality",
-        text=str(relation),
-        latex=relation.latex(),
-        source=source,
-        statement=relation,
-        methods=[relation_holds],
-        twins=relation_twins,
-    )
 
 
 def eigenvalue_claim(

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from checks.own.claim_files import load_claims
-from checks.own.claims import relation_claim
+from checks.own.relations import relation_claim
 from checks.run.assertions import assert_holds
 from theory.errors import InputError
 

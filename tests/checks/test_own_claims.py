@@ -4,7 +4,8 @@ import pytest
 from sympy import Rational
 
 from checks.execution.context import Context
-from checks.own.claims import decay_claim, eigenvalue_claim, relation_claim
+from checks.own.claims import decay_claim, eigenvalue_claim
+from checks.own.relations import relation_claim
 from checks.run.schedule import Task, run_tasks
 from theory.kernels.kernel import formula_kernel
 
@@ -19,8 +20,8 @@ def result(claim):
 @pytest.mark.parametrize(
     ("statement", "where", "verdict", "summary"),
     [
-        (r"$\log(1+x) \le x$", {"x": "real in (-1, inf)"}, "proved", "for x real in (-1, inf)"),
-        ("2 a b <= a^2 + b^2 <= (|a| + |b|)^2", {"a": "real", "b": "real"}, "proved", "a real, b real"),
+        (r"$\log(1+x) \le x$", {"x": "real in (-1, inf)"}, "proved", "for x > −1"),
+        ("2 a b <= a^2 + b^2 <= (|a| + |b|)^2", {"a": "real", "b": "real"}, "proved", "real a and real b"),
         ("k!! (k-1)!! = k!", {"k": "integer in [1, inf)"}, "proved", ""),
         ("x^2 + 1000 > 0", REAL, "proved", ""),  # a loose bound still has a false twin
         ("pi < 22/7", {}, "proved", ""),

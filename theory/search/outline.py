@@ -7,6 +7,7 @@ from theory.checker.judgements import RULES, Judgement, Lemma, Step, in_order
 from theory.errors import Unproved
 from theory.search.forms import factored
 from theory.terms.facts import COMPARISONS
+from theory.terms.printing import text
 from theory.terms.term import ZERO, Term
 
 _SILENT = ("have", "instance", "both_parts", "one_part", "part_of", "strictly")
@@ -61,3 +62,13 @@ def outline(roots: Sequence[Step]) -> Iterator[Line]:
         ):
             seen.add(shows)
             yield Line(shows, step.remark or rule.says, tuple(dict.fromkeys(lemmas)))
+
+
+def every_line(roots: Sequence[Step]) -> Iterator[Line]:
+    """Numbered as in the certificate, each with its rule, the rule's arguments and the steps that it uses."""
+    numbers = {step: number for number, step in enumerate(in_order(*roots), 1)}
+    for step in numbers:
+        given = "; ".join(text(x) if isinstance(x, Term) else x.text() for x in step.arguments)
+        used = ", ".join(str(numbers[premise]) for premise in step.premises)
+        reason = f"{step.rule}({given})" + f", from {used}" * bool(used)
+        yield Line(step.conclusion, reason, tuple(filter(None, [RULES[step.rule].lemma])))

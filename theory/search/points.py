@@ -38,7 +38,7 @@ def between(low: Term, high: Term, share: fmpq) -> Term:
     return high * share.p / share.q if low == ZERO else low + (high - low) * share.p / share.q
 
 
-def _whole_ends(domain: Domain) -> Domain:
+def whole_ends(domain: Domain) -> Domain:
     """Its ends as whole numbers, or nearly: a point is tested before it is used."""
     ends = []
     for end, is_low in ((domain.low, True), (domain.high, False)):
@@ -53,7 +53,7 @@ def values_of(domain: Domain) -> tuple[Term, ...]:
     """Of a domain with constant ends. Whole numbers rise, so that the first failure is found."""
     if domain.listed or domain.is_point:
         return domain.values()
-    near = _whole_ends(domain) if domain.step else domain
+    near = whole_ends(domain) if domain.step else domain
     ends = [(end, side) for end, side in ((near.low, 1), (near.high, -1)) if end is not None]
     starts = ends[:1] or [(Number(domain.residue), 1), (Number(domain.residue), -1)]
     if domain.step:
