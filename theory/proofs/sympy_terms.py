@@ -6,17 +6,19 @@ import sympy
 from flint import fmpq
 from sympy import Expr
 
-from theory.errors import InputError
+from theory.errors import InputError, OutOfTime
 from theory.notation.formulas import read_term, reading
 from theory.proofs import operations
 from theory.terms.functions import FUNCTIONS, SPELLINGS
 from theory.terms.term import PI, E, Name, Number, Term, binomial, power, product, subterms, total
 from theory.terms.values import ball_at, signs_of
+from theory.worker import in_worker
 
 # SymPy decides these from its own guess at a sign or a whole part.
 _DECISIONS = {"abs": sympy.Abs, "sign": sympy.sign, "floor": sympy.floor, "ceil": sympy.ceiling}
 _DECISIONS |= {"max": sympy.Max, "min": sympy.Min}
 _RATIONAL = ("number", "name", "add", "mul", "neg", "inv", "abs")
+_READING_SECONDS = 10
 _HEADS = {"logb": "log", "choose": "binomial"}
 
 
@@ -27,7 +29,11 @@ def read_formula(text: str, names: Mapping[str, Expr]) -> Expr:
     """
     formula = read_term(text, list(names))
     with reading(text):
-        return to_sympy(formula, {name: sympy.sympify(value, strict=True) for name, value in names.items()})
+        symbols = {name: sympy.sympify(value, strict=True) for name, value in names.items()}
+        try:
+            return in_worker(to_sympy, formula, symbols, seconds=_READING_SECONDS)
+        except OutOfTime as stop:
+            raise InputError(f"SymPy could not evaluate it: {stop}") from None
 
 
 def to_sympy(value: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
