@@ -62,7 +62,7 @@ def _run(
     claims: Sequence[Claim], settings: Settings, shares: int, command: Callable[[str], str] | None
 ) -> Verification:
     if claims and (claims[0].proof or any(map(is_symbolic, claims[0].methods))):
-        prepare("checks.methods.untyped_proof")  # while this process imports torch
+        prepare("checks.methods.proof")  # while this process imports torch
     from numerics.runtime.devices import resolve_device
 
     if not claims:
