@@ -1,6 +1,6 @@
 """Every module of rules and lemmas that the checker trusts."""
 
-from theory.checker.rules import arithmetic, calculus, comparisons, logic, rates, sums
+from theory.checker.rules import arithmetic, calculus, comparisons, harmonics, logic, rates, sums
 
 BOOKS = [
     logic,
@@ -9,4 +9,5 @@ BOOKS = [
     arithmetic,
     sums,
     rates,
+    harmonics,
 ]

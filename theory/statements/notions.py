@@ -72,6 +72,12 @@ def _eigenvalue_latex(angle: Term, kernel: Term, degree: Term, dim: Term) -> str
 EIGENVALUE = Notion("eigenvalue", _eigenvalue_text, _eigenvalue_latex, binds=True)
 # (d, k): how many harmonics of degree k there are on S^d.
 MULTIPLICITY = Notion("multiplicity", "N(#1, #2)", r"N\left(#1, #2\right)")
+# (k, d, t): the Gegenbauer polynomial of degree k for S^d, which is 1 at t = 1.
+ZONAL = Notion(
+    "zonal polynomial",
+    lambda _, dim, __: "P_@1(#3)" if dim == d else "P_@1(#3 on S^@2)",
+    lambda _, dim, __: rf"P_{{#1}}{'' if dim == d else '^{(#2)}'}\left(#3\right)",
+)
 
 
 def named(name: str, frozen: str | None = None) -> Term:
