@@ -1,9 +1,12 @@
 """A kernel, the term that names it and the options that choose it."""
 
 import pickle
+from dataclasses import replace
 
 import pytest
+import sympy
 
+from theory import Kernel, closed_form, eigenvalues, symbols
 from theory.errors import InputError
 from theory.kernels.choice import kernel_from, kernel_of
 from theory.statements.notions import mu, theta
@@ -33,3 +36,31 @@ def test_a_term_names_its_kernel(options, shown):
 def test_a_kernel_with_a_free_parameter_is_refused():
     with pytest.raises(InputError, match="sigma has no value"):
         kernel_of(theta * Name("sigma"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"formula": "abs(t) + t^2"},
+        {"name": "ntk", "depth": 2, "bias_std": 0.1},
+        {"name": "ntk", "depth": 2, "activation": "tanh", "weight_std": 1},
+    ],
+)
+def test_a_kernel_made_by_hand_from_the_views_is_the_same(options):
+    kernel = kernel_from(**options)
+    copy = Kernel("mine", kernel.formula, kernel.steps, kernel.diagonal, kernel.parity)
+    assert eigenvalues(copy, 2, 3) == eigenvalues(kernel, 2, 3)
+    assert copy.trace == kernel.trace
+    assert replace(kernel, name="mine") == copy != kernel
+    assert pickle.loads(pickle.dumps(kernel)) == kernel == kernel_from(**options)
+
+
+def test_a_parity_that_balls_contradict_gives_no_zero():
+    kernel = Kernel("mine", sympy.exp(sympy.cos(symbols.theta)), parity=0)
+    assert eigenvalues(kernel, 1, 1)[1] == pytest.approx(float(sympy.besseli(1, 1)), rel=1e-14)
+
+
+def test_a_kernel_made_by_hand_may_have_a_parameter():
+    a = sympy.Symbol("a", positive=True)
+    kernel = Kernel("mine", a * sympy.cos(symbols.theta))
+    assert (kernel.trace, closed_form(kernel, dim=1).at(1)) == (a, a / 2)

@@ -159,7 +159,10 @@ def definition(node: Term) -> Term:
         top, count = node.args[0], int(node.args[1].label)
         if count > MOST_FACTORS:
             raise InputError(f"a binomial in a kernel may have at most {MOST_FACTORS:,} factors, not {count}")
-        return product([fmpq(1, fmpz.fac_ui(count)), *(Term("add", top, -i) for i in range(count))])
+        factors = [Term("add", top, -i) for i in range(count)] or [
+            top**0
+        ]  # which has a value only if top has
+        return product([fmpq(1, fmpz.fac_ui(count)), *factors])
     if node.head not in FUNCTIONS or (simpler := FUNCTIONS[node.head].definition) is None:
         name = node.notion.name if isinstance(node, Quantity) else node.head
         raise InputError(f"a kernel cannot contain {name} here")

@@ -1,8 +1,8 @@
 """Exact rewriting of terms in an angle theta of [0, π].
 
-``tidy`` gives a term with the same value wherever the given one has a value. It has a value at no more than
-finitely many other angles, as t/t does. Like parts are collected and ordered, so that equal results show a
-symmetry. A constant's sign or whole part is decided in balls, or is left as it stands.
+``tidy`` gives a term with the same value wherever the given one has a value, unless that is at a lone point.
+It has a value at no more than finitely many other angles, as t/t does. Like parts are collected and ordered,
+so that equal results show a symmetry. A constant's sign or whole part is decided in balls, or is left alone.
 """
 
 from collections import Counter, defaultdict
@@ -151,7 +151,7 @@ def _split(summand: Term) -> tuple[fmpq, Term]:
 
 def _as_power(factor: Term) -> tuple[Term, int]:
     times = whole_literal(factor.args[1]) if factor.head == "pow" else None
-    return (factor, 1) if times is None else (factor.args[0], times)
+    return (factor.args[0], times) if times else (factor, 1)
 
 
 def _has_minus(value: Term) -> bool:
@@ -181,7 +181,7 @@ def _collected(pairs: Iterable[tuple[fmpq, Term]]) -> Term:
 
 def _multiplied(parts: Iterable[Term]) -> Term:
     scale, powers = fmpq(1), Counter[tuple[Term, bool]]()
-    for factor in (factor for part in parts for factor in _factors(part)):
+    for factor in _waves_joined([factor for part in parts for factor in _factors(part)]):
         if isinstance(factor, Number):
             scale *= factor.value
             continue
@@ -195,8 +195,9 @@ def _multiplied(parts: Iterable[Term]) -> Term:
     factors, again = [], []
     for (base, _), times in powers.items():
         exponent = HALF if base.head == "sqrt" else base.args[1] if base.head == "pow" else None
-        if isinstance(exponent, Number) and abs(times) > 1 and never_negative(base.args[0]):
-            again.append(_raised(base.args[0], Number(exponent.value * times)))
+        joins = isinstance(exponent, Number) and abs(times) > 1 and (times > 0 or exponent.value > 0)
+        if joins and exponent is not None and never_negative(base.args[0]):
+            again.append(_raised(base.args[0], _scaled(exponent, times)))
         elif base.head == "abs" and times % 2 == 0:
             again.append(_raised(base.args[0], Number(times)))
         elif times:
@@ -205,6 +206,27 @@ def _multiplied(parts: Iterable[Term]) -> Term:
         return _multiplied([Number(scale), *factors, *again])
     rest = product(sorted(factors, key=_order))
     return _scaled(rest, scale)
+
+
+def _wave_power(factor: Term) -> tuple[Term, fmpq] | None:
+    root, times = _as_power(factor)
+    base, *exponent = root.args if root.head in ("sqrt", "pow") else (root, ONE)
+    size = exponent[0] if exponent else HALF
+    return (base, size.value * times) if base in _WAVES and isinstance(size, Number) else None
+
+
+def _waves_joined(factors: list[Term]) -> list[Term]:
+    """In a quotient by θ or a sine, so that (1 − t)/√(1 − t) and θ/√θ do not read 0/0."""
+    divisors = {base for base, size in filter(None, map(_wave_power, factors)) if size < 0}
+    if not divisors:
+        return factors
+    if divisors != {theta}:
+        factors = [y for x in factors for y in _factors(_rooted(x, ONE) if x.head == "add" else x)]
+    sizes: dict[Term, fmpq] = defaultdict(fmpq)
+    for base, size in filter(None, map(_wave_power, factors)):
+        sizes[base] += size
+    joined = [_power(base, Number(size)) for base, size in sizes.items() if size]
+    return joined + [factor for factor in factors if not _wave_power(factor)]
 
 
 def _raised(base: Term, exponent: Term) -> Term:

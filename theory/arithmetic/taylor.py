@@ -58,14 +58,14 @@ class Expansion:
     ``loss`` is the bits that the term loses everywhere. ``work`` counts products of short balls.
     """
 
-    def __init__(self, function: Term, loss: int = 0) -> None:
-        self._function, self._loss, self._first = function, loss, 0
+    def __init__(self, function: Term) -> None:
+        self._function, self.loss, self._first = function, 0, 0
         self._programs: dict[int, Program] = {}
         self.work = 0.0
 
     def coefficients(self, at: acb, count: int, bits: int) -> list[acb]:
         """f(at), f′(at), f″(at)/2, …. They are not finite if they cannot be had."""
-        bits = 64 << max(math.ceil(math.log2((bits + self._loss) / 64)), 0)
+        bits = 64 << max(math.ceil(math.log2((bits + self.loss) / 64)), 0)
         self.work += 4 * self._function.size * count * (1 + (bits / 900) ** 1.6)
         with precision(bits):
             longest, ctx.cap = ctx.cap, count
@@ -81,14 +81,24 @@ class Expansion:
                 ctx.cap = longest
         return [acb(arb.nan(), arb.nan())] * count
 
+    def _enough(self, box: acb, level: int, order: int) -> int:
+        """The precision at which rounding at the centre is far below the change across the box."""
+        bits = 2 * level + 64
+        while bits < (order + 1) * level + 64:
+            value, slope = self.coefficients(box.mid(), 2, bits)
+            if value.rad() + slope.rad() < slope.abs_lower() * box.rad() * 2**-32:
+                break
+            bits *= 2
+        return bits
+
     def over(self, box: acb) -> acb:
         """The order is raised until the remainder is no more than the polynomial's own variation."""
         level, best = max(round(-log2(box.rad())), 0), acb(arb.nan(), arb.nan())
         for index, order in list(enumerate(ORDERS))[self._first :]:
-            bits = (order + 1) * level + 64
+            bits = self._enough(box, level, order) + 2 * order
             near = self.coefficients(box.mid(), order, bits)
             far = self.coefficients(box, order + 1, 2 * level + 64)[order]
-            with precision(bits + self._loss):
+            with precision(bits + self.loss):
                 offset = box - box.mid()
                 polynomial, remainder = acb_poly(near)(offset), far * whole_power(offset, order)
                 found = polynomial + remainder

@@ -198,7 +198,7 @@ class Punctured(Quadrature):
     _extra_precision = 3  # for what cancels beside such a point
 
     def _without_bound(self, whole: Program, left: fmpq, right: fmpq) -> arb:
-        return _SAFETY * angle(right - left) * self._sampled(whole, left, right)
+        return _SAFETY * angle(right - left) * self._sampled(whole, left, right).max(self._size.scale)
 
 
 def _largest_sine(ball: arb) -> arb:

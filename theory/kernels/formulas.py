@@ -9,14 +9,14 @@ from sympy import Expr
 
 from theory import symbols
 from theory.arithmetic.balls import in_balls
-from theory.arithmetic.rewriting import has_values, tidy
+from theory.arithmetic.rewriting import constant_sign, has_values, tidy
 from theory.errors import InputError, OutOfTime
 from theory.kernels.recipes import Recipe
 from theory.kernels.views import expression_of, term_of
 from theory.statements.notions import theta
 from theory.terms.precision import precision
 from theory.terms.printing import text
-from theory.terms.term import PI, ZERO, Term, subterms
+from theory.terms.term import PI, ZERO, Name, Term, replaced, subterms
 from theory.terms.values import Evaluation, NoValue, Undecided
 from theory.worker import in_worker
 
@@ -92,13 +92,21 @@ def _as_written(result: Term, end: int) -> Term | None:
 
 def _limit(result: Term, end: int) -> Term:
     """SymPy proposes it, and the kernel must be seen to close in on it."""
-    with suppress(InputError, OutOfTime):
-        proposed = in_worker(_proposed, expression_of(result), end, seconds=5)
-        limit = None if proposed is None else tidy(term_of(proposed))
-        if limit is not None and has_values(limit):
-            far, near = (_distance(result, limit, end, bits) for bits in (_NEAR, _NEARER))
-            if near < far * 0.75 or (near.contains(0) and near.rad() < arb(2) ** -_NEARER):
-                return limit
+    # SymPy misjudges a tiny constant, so at first it is told only the signs.
+    constants = [
+        x for x in subterms(result) if not x.names and x.args and x.head not in ("add", "mul", "pow")
+    ]
+    names = {constant: Name(f"c{i}") for i, constant in enumerate(constants)}
+    signs = {1: {"positive": True}, -1: {"negative": True}}
+    known = {x.label: sympy.Symbol(x.label, **signs.get(constant_sign(c) or 0, {})) for c, x in names.items()}
+    for shown in dict.fromkeys((replaced(result, names), result)):
+        with suppress(InputError, OutOfTime):
+            proposed = in_worker(_proposed, expression_of(shown, known), end, seconds=5)
+            limit = None if proposed is None else tidy(term_of(proposed), {x: c for c, x in names.items()})
+            if limit is not None and has_values(limit):
+                far, near = (_distance(result, limit, end, bits) for bits in (_NEAR, _NEARER))
+                if near < far * 0.75 or (near.contains(0) and near.rad() < arb(2) ** -_NEARER):
+                    return limit
     raise InputError(f"the kernel is not real and finite at theta = {('0, t = 1', 'pi, t = -1')[end]}")
 
 

@@ -24,6 +24,7 @@ class TanhSeries(sympy.Function):
     """Of an order, a variance and a correlation: see ``theory.arithmetic.hermite``."""
 
     nargs = 3
+    is_number = False  # SymPy cannot evaluate it
 
 
 _FUNCTIONS = {SINC: sympy.sinc, SPHERICAL_RATIO: SphericalRatio, TANH_SERIES: TanhSeries}
