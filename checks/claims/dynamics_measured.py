@@ -21,7 +21,7 @@ from theory.terms.term import HALF, Name, Number
 
 T, eta, j, p, labels, network = map(Name, ("T", "eta", "j", "p", "labels", "network"))
 
-ODD = {"k": one_of(3), "network": one_of("no bias")}
+ODD = {"k": one_of(3), "network": one_of("ReLU without bias")}
 
 NULL = Claim(
     id="dynamics.null",
@@ -33,12 +33,13 @@ NULL = Claim(
     ),
     methods=[on_every_seed, by_sign_tests],
     twins={
-        "with a bias too": instead("no bias", "with bias"),
+        "with a bias too": instead("ReLU without bias", "ReLU with bias"),
         "even frequencies too": instead(one_of(3), one_of(4)),
     },
     assumptions=[
         "A ReLU network of width m is trained on cos kφ at 12 points with η = 0.25, for T = 200 steps, or "
-        "4,000 at the full budget. The amplitude is on the whole circle, and r is the residual at the points."
+        "4,000 at the full budget. Its amplitude at frequency k is on the whole circle, and r is the "
+        "residual at the points."
     ],
     notes=["It holds at every odd k ≥ 3, width and time, since σ(z) − σ(−z) = z."],
     expected=Verdict.CONSISTENT,

@@ -106,13 +106,13 @@ ORDERING = Claim(
 RUN = (activation, target, m, T)
 LOW, HIGH = gain(0, 1, *RUN), gain(2, 6, *RUN)
 RELU = where(
-    activation=one_of("ReLU"), m=NARROW, T=one_of(20_000), target=one_of("decaying", "equal", "reversed")
+    activation=one_of("ReLU"), target=one_of("decaying", "equal", "reversed"), m=NARROW, T=one_of(20_000)
 )
 TRUNCATED = RELU.with_domain("target", one_of("no k = 0, 1"))
-TANH = where(activation=one_of("tanh"), m=one_of(128), T=one_of(20_000), target=one_of("decaying"))
+TANH = where(activation=one_of("tanh"), target=one_of("decaying"), m=one_of(128), T=one_of(20_000))
 GAIN = (
-    "Strength at k is the mean of the block's diagonal over that frequency, and gain(a–b) is its mean rise "
-    "over k = a to b. A relative gain divides each rise by its start."
+    "Strength at k is the mean of the block's diagonal over that frequency, and a gain is its mean rise "
+    "over the frequencies named. A relative gain divides each rise by its start."
 )
 PROPORTIONAL = "This holds for the absolute gain. The relative gain is about the same at every frequency."
 

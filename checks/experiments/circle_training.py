@@ -12,7 +12,10 @@ _WIDTHS = (8, 64, 256)
 
 
 def _cosine_runs(context: Context, k: int, network: str) -> np.ndarray:
-    bias, steps = {"no bias": False, "with bias": True}[network], context.pick(quick=200, full=4000)
+    bias, steps = (
+        {"ReLU without bias": False, "ReLU with bias": True}[network],
+        context.pick(quick=200, full=4000),
+    )
     sampler = samplers.circle_networks.learned_amplitudes
     return context.sample(
         "runs", sampler, trials=16, batch=16, frequency=k, bias=bias, widths=_WIDTHS, steps=steps
@@ -32,8 +35,8 @@ def _amplitudes(reading: Reading) -> Exhibit:
 
 
 @sampled(
-    "amplitude learned at frequency #1",
-    r"\text{amplitude learned at frequency }#1",
+    "learned amplitude(#1)",
+    r"\text{learned amplitude}\left(#1\right)",
     exhibit=_amplitudes,
     rounding=lambda context, k, network, m: _cosine_runs(context, k, network)[:, _WIDTHS.index(m), 1],
 )

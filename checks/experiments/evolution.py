@@ -153,12 +153,14 @@ def _gains(reading: Reading) -> Exhibit:
     return Exhibit(figures, f"gain {low} at k ≤ 1, {high} above", {"medians": medians})
 
 
-@sampled("gain(#1–#2)", r"\text{gain}\left(#1\text{–}#2\right)", exhibit=_gains)
+@sampled("gain(k = #1 to #2)", r"\text{gain}\left(k = #1 \text{ to } #2\right)", exhibit=_gains)
 def gain(context: Context, low: int, high: int, activation: str, target: str, m: int, T: int) -> np.ndarray:
     return _rises(context, activation, target, m, T)[0][:, range(low, high + 1)].mean(1)
 
 
-@sampled("relative gain(#1–#2)", r"\text{relative gain}\left(#1\text{–}#2\right)", exhibit=_gains)
+@sampled(
+    "relative gain(k = #1 to #2)", r"\text{relative gain}\left(k = #1 \text{ to } #2\right)", exhibit=_gains
+)
 def relative_gain(
     context: Context, low: int, high: int, activation: str, target: str, m: int, T: int
 ) -> np.ndarray:

@@ -67,7 +67,7 @@ def principal_angle(context: Context, m: int, k: int, K: int) -> np.ndarray:
     return misalignments(context, m, K)[:, 1, k]
 
 
-@sampled("error over k = #1–#2", r"\text{error over }k = #1\text{–}#2")
+@sampled("error(k = #1 to #2)", r"\text{error}\left(k = #1 \text{ to } #2\right)")
 def band_error(context: Context, low: int, high: int, m: int, K: int) -> np.ndarray:
     return misalignments(context, m, K)[:, 0, range(low, high + 1)].mean(1)
 

@@ -92,7 +92,7 @@ def by_sign_tests(part: Order, reading: Reading) -> Evidence:
                 pairs[f"{text(lower)} < {text(upper)}{_at(label)}"] = both
     name = replace(part, region=ANYWHERE).text().removesuffix(" on most seeds")
     return sign_tests(
-        name + (f", in {len(cases)} cases," if len(cases) > 1 else ""), pairs, reading.context.alpha
+        name + (f", in each of {len(cases)} cases," if len(cases) > 1 else ""), pairs, reading.context.alpha
     )
 
 
@@ -179,5 +179,5 @@ def in_balls(part: Relation, reading: Reading) -> Evidence:
     values_by_case = {
         label: dict(zip(map(text, names), map(float, x), strict=True)) for label, x in cases.items()
     }
-    summary = f"{replace(part, region=ANYWHERE).text()} in all {len(cases)} cases"
+    summary = f"{replace(part, region=ANYWHERE).text()} in each of {len(cases)} cases"
     return Evidence("enclosure", Verdict.CERTIFIED, summary, {"values": values_by_case})

@@ -163,8 +163,9 @@ class Reading:
 
     def label(self, place: Place) -> str:
         """What tells this point from the others."""
-        shown = ((name, place[name]) for name in self._varying if name in place)
-        return ", ".join(text(x) if isinstance(x, Word) else f"{text(Name(n))} = {text(x)}" for n, x in shown)
+        return ", ".join(
+            f"{text(Name(name))} = {text(place[name])}" for name in self._varying if name in place
+        )
 
     def cases(self, *terms: Term) -> dict[str, list[Any]]:
         """The terms' values at each point that this budget measures. ``places`` keeps only those."""

@@ -65,7 +65,8 @@ class Domain:
         show = latex if as_latex else text
         words = latex_words if as_latex else str
         if self.listed or self.is_point:
-            return f"{x} = {', '.join(map(show, self.values()))}"
+            values, among = ", ".join(map(show, self.values())), r"\in \{{{}\}}" if as_latex else "in {{{}}}"
+            return f"{x} {among.format(values)}" if len(self.listed) > 1 else f"{x} = {values}"
         kind = ("", "whole ", ("even ", "odd ")[self.residue % 2])[self.step] if self.step <= 2 else "whole "
         stride = words(f" (≡ {self.residue} mod {self.step})") if self.step > 2 else ""
         signs = (">", "<", r"\ge", r"\le", r"\in") if as_latex else (">", "<", "≥", "≤", "in")
