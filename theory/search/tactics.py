@@ -10,7 +10,7 @@ from flint import fmpq
 
 from theory.checker.evident import follows
 from theory.checker.judgements import RULES, Argument, Judgement
-from theory.checker.rules.calculus import interior
+from theory.checker.rules.calculus import derivative, interior
 from theory.checker.rules.comparisons import INCREASING, gap
 from theory.checker.rules.logic import aligned
 from theory.errors import Unproved
@@ -18,7 +18,7 @@ from theory.search.forms import coefficients, expanded, factors_of, is_root, num
 from theory.search.points import likely_sign, moved
 from theory.statements.regions import Domain, reals
 from theory.terms.facts import at_most, below, both, opposite
-from theory.terms.functions import acos, cos
+from theory.terms.functions import acos, cos, exp, log, sqrt
 from theory.terms.term import (
     ONE,
     PI,
@@ -158,8 +158,9 @@ def by_exponentials(goal: Judgement) -> Iterator[Move]:
 def by_squares(goal: Judgement) -> Iterator[Move]:
     """Set a root apart, and raise both sides. If the other side is not positive, there is less to show."""
     plain = _plain(goal)
-    roots = [part for part in subterms(plain, into_quantities=False) if is_root(part) and part.names]
+    roots = [part for part in subterms(plain, into_quantities=False) if is_root(part)]
     more, less = _more_and_less(plain)
+    roots = [part for part in roots if part.names] if plain.names else roots
     if roots and less != ZERO:
         order = Number(2 if roots[-1].head == "sqrt" else (number(roots[-1].args[1]) or fmpq(1)).q)
         if ZERO not in goal.fact.args:
@@ -299,14 +300,28 @@ def by_cuts(goal: Judgement) -> Iterator[Move]:
                 yield Move("cut", (x, end))
 
 
-def by_whole_root(goal: Judgement) -> Iterator[Move]:
-    """A factor such as k − 7 decides the sign on each side of its root."""
+def _root_of(factor: Term, x: Name, goal: Judgement) -> Term | None:
+    """Where a factor that is linear in x, or in its root, logarithm or exponential, vanishes."""
+    undone = {x: lambda y: y, sqrt(x): lambda y: y**2, log(x): exp, exp(x): log}
+    for atom, undo in undone.items() if factor.names == x.names else ():
+        line = coefficients(factor, atom, goal.region) if atom in subterms(factor) else None
+        if line and len(line) == 2 and not (line[0].names | line[1].names):
+            return moved(expanded(undo(-line[0] / line[1])), 0)
+    return None
+
+
+def _cuts_at_roots(goal: Judgement, value: Term, x: Name) -> Iterator[Move]:
+    for part, _ in factors_of(value, goal.region)[1]:
+        if not likely_sign(part, goal.region) and (at := _root_of(part, x, goal)) is not None:
+            yield Move("cut", (x, at))
+            return
+
+
+def by_roots(goal: Judgement) -> Iterator[Move]:
+    """A factor such as k − 7 has one sign on each side of its root. So may the derivative."""
     for x, _ in _variables(goal):
-        for part, _ in factors_of(gap(goal.fact), goal.region)[1]:
-            line = coefficients(part, x, goal.region) if part.names == x.names else None
-            if line and len(line) == 2 and not likely_sign(part, goal.region):
-                yield Move("cut", (x, moved(expanded(-line[0] / line[1]), 0)))
-                return
+        yield from _cuts_at_roots(goal, gap(goal.fact), x)
+        yield from _cuts_at_roots(goal, derivative(gap(goal.fact), x)[0], x)
 
 
 def by_simplifying(goal: Judgement) -> Iterator[Move]:
@@ -343,23 +358,14 @@ def by_values(goal: Judgement) -> Iterator[Move]:
 
 
 _OF_SIGNS = (
-    *(
-        by_kinks,
-        by_undone_angles,
-        by_same_function,
-        by_factors,
-        by_summands,
-        by_hypotheses,
-        by_squares,
-        by_logarithms,
-    ),
-    *(by_simplifying, by_floors, by_square_completed, by_derivative, by_concavity, by_exponentials),
-    *(by_angle, by_reciprocal, by_remainders, by_whole_root, by_cuts),
+    *(by_kinks, by_undone_angles, by_same_function, by_factors, by_summands, by_hypotheses, by_angle),
+    *(by_reciprocal, by_squares, by_logarithms, by_simplifying, by_floors, by_square_completed, by_roots),
+    *(by_derivative, by_concavity, by_exponentials, by_remainders, by_cuts),
 )
 _TACTICS: dict[str, tuple[Tactic, ...]] = {
     "<": _OF_SIGNS,
     "≤": _OF_SIGNS,
-    "=": (by_kinks, by_undone_angles, by_remainders, by_cuts, by_both_ways),
+    "=": (by_kinks, by_undone_angles, by_remainders, by_squares, by_cuts, by_both_ways),
     "≠": (by_one_sign, by_factors, by_kinks, by_remainders, by_cuts),
     "whole": (by_remainders,),
     "fractional": (by_remainders,),

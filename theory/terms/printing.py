@@ -101,7 +101,9 @@ class _Text:
         if value.head == "pow":
             return self.power(*value.args), _POWER
         if value.head in ("factorial", "factorial2"):
-            return self.of(value.args[0], _ATOM) + "!" * (1 + value.head.endswith("2")), _POWER
+            inner = value.args[0]  # log(n)! could be read in two ways
+            shown = self.bracketed(self.of(inner)) if inner.args else self.of(inner, _ATOM)
+            return shown + "!" * (1 + value.head.endswith("2")), _POWER
         return (self.name(value.head), _ATOM) if not value.args else self.call(value.head, value.args)
 
     def _quantity(self, value: Quantity) -> str:
