@@ -91,7 +91,9 @@ def test_a_normal_form_has_the_values_and_signs_of_its_term():
         with suppress(Unproved, TooMuchWork), allowance(1e6):
             for needed in conditions(statement.region, gap):
                 prover.Prover(depth=1).prove(needed)
-            form, signs = in_normal_forms(statement.region, lambda f: (f.written(f.of(gap)), f.signs(f.of(gap))))  # noqa: B023
+            form, signs = in_normal_forms(
+                statement.region, lambda f: (f.written(f.of(gap)), f.signs(f.of(gap)))
+            )  # noqa: B023
             wrong = [(fact[1], "<", fact[2]), (fact[2], "<", fact[1])]
             for point in points:
                 assert not fails(("=", tree(form), tree(gap)), point), (name, point, text(form))

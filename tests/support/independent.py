@@ -169,7 +169,10 @@ def _value(node, point):
         _, index, summand, *limits = node
         low, high = (_value(limit, point) for limit in limits)
         need(is_whole(low) and is_whole(high))
-        return add(Fraction(0), *(_value(summand, {**point, index: Fraction(i)}) for i in range(int(low), int(high) + 1)))
+        return add(
+            Fraction(0),
+            *(_value(summand, {**point, index: Fraction(i)}) for i in range(int(low), int(high) + 1)),
+        )
     result = FUNCTIONS[node[0]](*(_value(part, point) for part in node[1:]))
     is_long = isinstance(result, Fraction) and result.denominator.bit_length() > 5000
     if is_long or abs(result) > 10**45 or (not isinstance(result, Fraction) and _NOISE < abs(result) < 1e-45):

@@ -6,7 +6,9 @@ from fractions import Fraction as F
 from independent import Undefined, Unsure, value
 
 PI = ("pi",)
-_SMALL = [F(x) for x in ("0", "1", "1", "2", "2", "3", "1/2", "-1", "6", "0.3", "-1/2", "3/2", "4", "1/3", "77")]
+_SMALL = [
+    F(x) for x in ("0", "1", "1", "2", "2", "3", "1/2", "-1", "6", "0.3", "-1/2", "3/2", "4", "1/3", "77")
+]
 _AWKWARD = [
     *(F(x) for x in ("1e-30", "1e30", "1.000001", "0.999999999999", "1.5707963", "3.14159265358979323846")),
     PI,
@@ -22,12 +24,16 @@ _AWKWARD = [
     ("sqrt", F(2)),
 ]
 _COMMON = "neg inv exp log sqrt sin cos abs sign floor ceil"
-_RARE = "tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma factorial factorial2 log2"
+_RARE = (
+    "tan cot sec csc asin acos atan sinh cosh tanh asinh acosh atanh erf erfc gamma factorial factorial2 log2"
+)
 _UNARY = _COMMON.split() * 3 + _RARE.split()
 _BINARY = ["add"] * 7 + ["mul"] * 6 + ["pow"] * 4 + ["max", "min", "binomial", "root", "besseli", "logb"]
 
 # Each domain, with points of it.
-_REALS = [F(x) for x in "0 1 -1 2 -2 3 1/2 -1/2 0.3 1e-9 -1e-9 0.999 1.001 7/3 -7/3 3.14 3.15 4 -5 6.5 77".split()]
+_REALS = [
+    F(x) for x in "0 1 -1 2 -2 3 1/2 -1/2 0.3 1e-9 -1e-9 0.999 1.001 7/3 -7/3 3.14 3.15 4 -5 6.5 77".split()
+]
 _WHOLE = [F(x) for x in (*range(-7, 14), 77)]
 DOMAINS = {
     "real": _REALS,
@@ -56,7 +62,11 @@ def formula(random, names, depth):
     if random.random() < 0.45:
         return random.choice(_UNARY), formula(random, names, depth - 1)
     head = random.choice(_BINARY)
-    return head, formula(random, names, depth - 1), formula(random, names, depth - 1 if head in ("add", "mul") else 0)
+    return (
+        head,
+        formula(random, names, depth - 1),
+        formula(random, names, depth - 1 if head in ("add", "mul") else 0),
+    )
 
 
 def _tempting(random, a, b):
@@ -75,7 +85,10 @@ def _tempting(random, a, b):
             (("pow", ("neg", a), b), ("mul", ("pow", F(-1), b), ("pow", a, b))),
             (("exp", ("mul", b, ("log", a))), ("pow", a, b)),
             (("mul", a, ("inv", a)), F(1)),
-            ((random.choice(["floor", "ceil"]), ("mul", a, random.choice(_SMALL))), ("mul", a, random.choice(_SMALL))),
+            (
+                (random.choice(["floor", "ceil"]), ("mul", a, random.choice(_SMALL))),
+                ("mul", a, random.choice(_SMALL)),
+            ),
             (("floor", ("add", a, b)), ("add", ("floor", a), b)),
             (("add", ("floor", half), ("ceil", half)), a),
             (("floor", half), half),
@@ -119,7 +132,9 @@ def points(random, domains, most=40):
     axes = {name: random.sample(DOMAINS[domain], len(DOMAINS[domain])) for name, domain in domains.items()}
     count = max(map(len, axes.values()), default=1)
     found = [{name: axis[i % len(axis)] for name, axis in axes.items()} for i in range(count)]
-    return found + [{name: random.choice(axis) for name, axis in axes.items()} for _ in range(most * (len(axes) > 1))]
+    return found + [
+        {name: random.choice(axis) for name, axis in axes.items()} for _ in range(most * (len(axes) > 1))
+    ]
 
 
 def typed(node):
@@ -135,7 +150,14 @@ def typed(node):
         joined = joints[head].join(shown)
         return joined if head in "=<≤" else f"({joined})"
     # The + keeps 1/Γ and a binomial over a number from being read by their own conventions.
-    forms = {"pi": "pi", "e": "e", "neg": "(-{})", "inv": "(1/({} + 0))", "logb": "log({}, {})", "binomial": "binomial({}, {} + 0)"}
+    forms = {
+        "pi": "pi",
+        "e": "e",
+        "neg": "(-{})",
+        "inv": "(1/({} + 0))",
+        "logb": "log({}, {})",
+        "binomial": "binomial({}, {} + 0)",
+    }
     if head == "pow":
         return f"(({shown[0]} + 0)^({shown[1]}))"
     return forms[head].format(*shown) if head in forms else f"{head}({', '.join(shown)})"

@@ -1,5 +1,6 @@
 """A limit on work. It counts operations, not seconds, so an outcome is the same on every machine."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -36,6 +37,11 @@ def allowance(units: float) -> Iterator[None]:
         yield
     finally:
         _meter.reset(token)
+
+
+def left() -> float:
+    meter = _meter.get()
+    return math.inf if meter is None else meter.left
 
 
 def spend(units: float) -> None:

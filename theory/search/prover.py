@@ -8,7 +8,7 @@ from theory.checker.check import demanded
 from theory.checker.evident import SIMPLE, is_evident
 from theory.checker.judgements import RULES, Argument, Judgement, Step
 from theory.checker.rules.arithmetic import Doubtful, count
-from theory.checker.work import spend
+from theory.checker.work import left, spend
 from theory.errors import Unproved
 from theory.search.points import Spot, seems_false
 from theory.search.tactics import Move, moves
@@ -18,6 +18,7 @@ from theory.terms.term import Name, Number, Operand, Term, Word, substitute, sub
 DEPTH = 6
 _MOST_NESTED = 40
 _MOST_POINTS = 2000
+_FIRST_SHARE = 30_000
 
 
 def _argument(value: "Argument | Operand | str | Step") -> Argument:
@@ -39,6 +40,7 @@ class Prover:
         self._known: dict[Term, list[Step]] = {}
         self._failed: dict[Judgement, float] = {}
         self._nested = 0
+        self._reserve = -math.inf  # the work that the attempt under way must leave to others
 
     def learn(self, *steps: Step) -> None:
         for step in steps:
@@ -92,6 +94,8 @@ class Prover:
     def _search(self, goal: Judgement, depth: int) -> Step | None:
         """``depth`` is how many rules may be stacked on one another."""
         spend(30)
+        if left() < self._reserve:
+            return None
         if (known := self._recalled(goal)) is not None:
             return known
         goal = Judgement(goal.fact, goal.region.about(goal.fact.names))
@@ -105,7 +109,7 @@ class Prover:
         self._nested += 1
         try:
             for move in self._moves(goal, is_new=tried < 0):
-                if (depth or move.free) and (step := self._attempt(move, goal, depth - (not move.free))):
+                if (depth or move.free) and (step := self._rationed(move, goal, depth)):
                     del self._failed[goal]
                     self.learn(step)
                     return step
@@ -130,6 +134,15 @@ class Prover:
         elif is_computed:
             yield Move("partition", (Number(self.pieces),), free=True)
         yield from moves(goal)
+
+    def _rationed(self, move: Move, goal: Judgement, depth: int) -> Step | None:
+        """A move gets a share of work that grows with the depth, so that a dead end starves no other."""
+        outer = self._reserve
+        self._reserve = max(outer, left() - _FIRST_SHARE * 3**depth) if goal.fact.head in "<≤" else outer
+        try:
+            return self._attempt(move, goal, depth - (not move.free))
+        finally:
+            self._reserve = outer
 
     def _attempt(self, move: Move, goal: Judgement, depth: int) -> Step | None:
         step = Step(move.rule, move.arguments, goal)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeAlias
 
@@ -167,7 +167,7 @@ def by_squares(goal: Judgement) -> Iterator[Move]:
             yield from _compared_by(goal, goal.fact.args[0], goal.fact.args[1], order)
         yield from _compared_by(goal, less, more, order)
         line = coefficients(plain, roots[-1], goal.region)
-        if line and len(line) == 2 and line[0] != ZERO:
+        if line and len(line) == 2 and line[0] != ZERO and len(summands(plain)) > 2:
             sides = (
                 (-line[0], line[1] * roots[-1])
                 if likely_sign(line[1], goal.region) > 0
@@ -225,7 +225,7 @@ def by_concavity(goal: Judgement) -> Iterator[Move]:
 def _changed(goal: Judgement, domain: Domain, y: Name, fact: Term, value: Term) -> Move:
     """``fact`` is the goal in y, which runs over the domain, and is ``value`` in x."""
     special, region = substitute(fact, {y.label: value}), goal.region.with_domain(y.label, domain)
-    return _through(special, Move("instance", (fact, region.about(fact.names), y, value)))
+    return replace(_through(special, Move("instance", (fact, region.about(fact.names), y, value))), free=True)
 
 
 def by_reciprocal(goal: Judgement) -> Iterator[Move]:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from flint import fmpq, fmpq_poly
 
 from theory.checker.algebra.ratios import Atom, Choices, Polynomial, Ratio, Ring, common_unit
+from theory.checker.work import remembered, spend
 from theory.statements.regions import POSITIVE, Domain, Region, reals
 from theory.terms.facts import COMPARISONS, at_most, below, both, unequal
 from theory.terms.functions import FUNCTIONS
@@ -34,19 +35,35 @@ def _odd(x: Term, limit: Term | None) -> list[tuple[Term, Domain]]:
 
 def _wave(x: Term, start: Term) -> list[tuple[Term, Domain]]:
     """A sine or cosine that is positive for half a turn after ``start``."""
-    halves = [(start, reals(0, 1)), (start - PI, reals(-1, 0)), (start + PI, reals(-1, 0))]
-    inside = [
-        (both(below(a, x), below(x, a + PI)), replace(half, open_low=not i, open_high=bool(i)))
-        for i, (a, half) in enumerate(halves)
-    ]
+
+    def between(first: int, last: int, compare: Callable[[Term, Term], Term] = below) -> Term:
+        """So many quarter turns after the start."""
+        return both(compare(start + PI * first / 2, x), compare(x, start + PI * last / 2))
+
     return [
-        *inside,
-        *((both(at_most(a, x), at_most(x, a + PI)), half) for a, half in halves),
+        (between(0, 2), POSITIVE),
+        (between(0, 2, at_most), reals(0)),
+        (between(-1, 3), reals(-1, ends="()")),
+        *((between(first, first + 2), reals(None, 0, "()")) for first in (2, -2)),
+        *((between(first, first + 2, at_most), reals(None, 0)) for first in (2, -2)),
+        *((between(first, first + 4), reals(None, 1, "()")) for first in (1, -3)),
         (_ALWAYS, reals(-1, 1)),
     ]
 
 
-# Where a function's values lie, under each condition. The first condition that is evident counts.
+def _narrowed(known: Domain, other: Domain) -> Domain:
+    """With the other's ends where it has none."""
+    low, high = (known if known.low else other), (known if known.high else other)
+    return Domain(low.low, high.high, low.open_low, high.open_high)
+
+
+@remembered
+def _constant_signs(constant: Term) -> Signs:
+    spend(60 * constant.size)
+    return frozenset(signs_of(ball_at(constant, accuracy=4)))
+
+
+# Where a function's values lie, under each condition. For each end, the first that is evident counts.
 RANGES: dict[str, Callable[..., list[tuple[Term, Domain]]]] = {
     "exp": lambda x: [
         (below(0, x), reals(1, ends="()")),
@@ -191,10 +208,11 @@ class SignedRing(Ring):
             elif is_constant(atom.term):
                 self._ranges[atom.index] = None
             elif atom.term.head in RANGES:
-                options = RANGES[atom.term.head](*atom.term.args)
-                self._ranges[atom.index] = next(
-                    (found for fact, found in options if self.shows(fact)), Domain()
-                )
+                known = Domain()
+                for fact, other in RANGES[atom.term.head](*atom.term.args):
+                    if (narrower := _narrowed(known, other)) != known and self.shows(fact):
+                        known = narrower
+                self._ranges[atom.index] = known
         return self._ranges[atom.index]
 
     def _plain_signs(self, polynomial: Polynomial) -> Signs:
@@ -203,9 +221,7 @@ class SignedRing(Ring):
             return frozenset(signs_of(self.lifted(polynomial).number))
         moving = [atom for atom in self.atoms_in(polynomial) if self._range(atom) is not None]
         if not moving:
-            constant = self.written(polynomial)
-            self.charge(60 * constant.size)
-            return frozenset(signs_of(ball_at(constant, accuracy=4)))
+            return _constant_signs(self.written(polynomial))
         order = self.region.variables
         atom = max(moving, key=lambda x: order.index(x.term.label) if x.term.label in order else len(order))
         found = ANY
