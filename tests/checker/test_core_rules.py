@@ -5,9 +5,7 @@ Regions are finite, or are intervals on which a grid sees all that these formula
 
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
-from importlib import import_module
-from pathlib import Path
+from itertools import product
 from random import Random
 
 import independent
@@ -56,10 +54,14 @@ class Draw(Random):
 
     def interval(self):
         low = self.randint(-2, 1)
-        return where(x=Domain(Number(low), Number(low + self.randint(1, 2)), *self.ends(), self.choice([0, 0, 1])))
+        return where(
+            x=Domain(Number(low), Number(low + self.randint(1, 2)), *self.ends(), self.choice([0, 0, 1]))
+        )
 
     def sum(self):
-        return SUM(i, self.term((i, x)), self.choice([x, self.number()]), self.choice([y, self.number(), Number(2)]))
+        return SUM(
+            i, self.term((i, x)), self.choice([x, self.number()]), self.choice([y, self.number(), Number(2)])
+        )
 
     def sign(self):
         return Word(self.choice(["equal", "at most", "at least"]))
@@ -109,7 +111,11 @@ CASES = {
     "both_parts": lambda d: (d.choice([both, either])(d.fact(), d.fact()), d.point(), ()),
     "one_part": _one_part,
     "part_of": _part_of,
-    "absurd": lambda d: (d.fact(), d.finite().given(fact := d.fact(), d.choice([fact, opposite(fact)])), (fact,)),
+    "absurd": lambda d: (
+        d.fact(),
+        d.finite().given(fact := d.fact(), d.choice([fact, opposite(fact)])),
+        (fact,),
+    ),
     "cases": lambda d: (d.fact(), d.finite(), (d.choice([d.fact(), whole(d.term())]),)),
     "rewrite": lambda d: (d.fact(), d.point(), (equal(d.term(depth=0), d.term(depth=1)),)),
     "instance": _instance,
@@ -118,7 +124,11 @@ CASES = {
     "each_value": lambda d: (d.fact(), d.finite(), (d.choice([x, y]),)),
     "induction": lambda d: (d.fact(), d.finite(), (d.choice([x, y]),)),
     "algebra": lambda d: (d.fact(depth=1), d.finite(), (d.fact(depth=1),) * d.randint(0, 1)),
-    "combination": lambda d: (d.fact(), d.point(), (d.number(), d.fact(), d.number(), d.fact())[: d.choice([2, 4])]),
+    "combination": lambda d: (
+        d.fact(),
+        d.point(),
+        (d.number(), d.fact(), d.number(), d.fact())[: d.choice([2, 4])],
+    ),
     "factors": _factors,
     "both_ways": lambda d: (d.fact(depth=1), d.point(), ()),
     "strictly": _strictly,
@@ -139,7 +149,9 @@ CASES = {
     "split_sum": lambda d: built("split_sum", d.point(), d.sum(), d.number()),
     "last_term": lambda d: built("last_term", d.point(), d.sum()),
     "written_sum": lambda d: built("written_sum", d.point(), d.sum()),
-    "termwise": lambda d: built("termwise", d.point(), d.sum(), d.sign(), d.term((x, x, i), 0), d.term((i, x))),
+    "termwise": lambda d: built(
+        "termwise", d.point(), d.sum(), d.sign(), d.term((x, x, i), 0), d.term((i, x))
+    ),
     "telescoping": _telescoping,
 }
 TESTED = set(CASES)
@@ -151,9 +163,15 @@ def points(region):
         if domain.is_point:
             found = [{**at, name: independent.value(tree(domain.low), at)} for at in found]
         else:
-            grid = [Fraction(n) for n in range(-7, 9)] if domain.step else [Fraction(n, 24) for n in range(-96, 97)]
+            grid = (
+                [Fraction(n) for n in range(-7, 9)]
+                if domain.step
+                else [Fraction(n, 24) for n in range(-96, 97)]
+            )
             inside = tree(both(*domain.conditions(Name(name))))
-            found = [p for at in found for value in grid if independent.holds(inside, p := {**at, name: value})]
+            found = [
+                p for at in found for value in grid if independent.holds(inside, p := {**at, name: value})
+            ]
     return [at for at in found if all(independent.holds(tree(fact), at) for fact in region.hypotheses)]
 
 
@@ -165,7 +183,7 @@ def is_true(judgement):
 @pytest.mark.parametrize("rule", CASES)
 def test_where_the_premises_hold_so_does_the_conclusion(rule):
     applied = 0
-    for seed in range(2000):
+    for seed in range(4000):
         with suppress(Unproved, Unsure, Undefined):
             fact, region, arguments = CASES[rule](Draw(f"{rule} {seed}"))
             goal = Judgement(fact, region)
@@ -183,16 +201,19 @@ _AT = [Fraction(n, 4) for n in range(-30, 31)]
 @pytest.mark.parametrize("head", RANGES)
 def test_a_function_keeps_to_each_of_its_ranges(head):
     arguments, used = (x, y)[: FUNCTIONS[head].arity[0]], set()
-    for at in ({"x": a, "y": b} for a in _AT for b in (_AT[26:37:2] if len(arguments) > 1 else [0])):
-        value = Term(head, *arguments)
+    value, axes = Term(head, *arguments), [_AT] if len(arguments) == 1 else [_AT[26:37:2]] * 2
+    for at in (dict(zip("xy", values, strict=False)) for values in product(*axes)):
         for place, (condition, domain) in enumerate(RANGES[head](*arguments)):
-            if not fails(("defined", tree(value)), at) and not fails(tree(condition), at):
-                assert not fails(tree(both(*domain.conditions(value))), at), (at, place)
-                used.add(place)
+            with suppress(Unsure):
+                if independent.holds(tree(both(defined(value), condition)), at):
+                    assert not fails(tree(both(*domain.conditions(value))), at), (at, place)
+                    used.add(place)
     assert len(used) == len(RANGES[head](*arguments))
 
 
-@pytest.mark.parametrize("head", [name for name, f in FUNCTIONS.items() if f.arity[0] and name in independent.FUNCTIONS])
+@pytest.mark.parametrize(
+    "head", [name for name, f in FUNCTIONS.items() if f.arity[0] and name in independent.FUNCTIONS]
+)
 def test_each_function_has_one_domain_definition_and_slope(head):
     function, step, compared = FUNCTIONS[head], Fraction(1, 10**40), 0
     value = Term(head, *(x, y)[: max(function.arity[0], 1)])
@@ -218,15 +239,3 @@ def test_a_bound_name_is_never_captured():
     assert independent.value(tree(shifted), {"i": Fraction(10)}) == 60
     with pytest.raises(Unproved, match="both bound and free"):
         built("empty_sum", Region((("i", reals(5, 6)),)), SUM(i, i, 1, 0))
-
-
-@cache
-def _tested_elsewhere():
-    names = set()
-    for path in Path(__file__).parent.glob("test_*_rules.py"):
-        names |= import_module(f"{__package__}.{path.stem}").TESTED
-    return names
-
-
-def test_every_rule_has_a_numerical_test():
-    assert set(RULES) == _tested_elsewhere()

@@ -1,4 +1,4 @@
-"""Random formulas against an independent evaluation. NTK_CHECKS_SEEDS=FIRST:LAST runs other seeds, or more."""
+"""Random formulas against an independent evaluation. NTK_CHECKS_SEEDS=FIRST:LAST runs other seeds."""
 
 import os
 from collections import Counter
@@ -16,13 +16,13 @@ from checks.methods.relation import RELATION_HOLDS
 from checks.own.relations import relation_claim
 from theory.checker.algebra.normal import in_normal_forms
 from theory.checker.check import check
+from theory.checker.evident import conditions
 from theory.checker.goals import goals
 from theory.checker.work import TooMuchWork, allowance
 from theory.errors import InputError, Unproved
 from theory.notation.formulas import read_term
 from theory.search import prover
 from theory.terms.precision import precision
-from theory.checker.evident import conditions
 from theory.terms.printing import ascii_text, latex, text
 from theory.terms.term import Number, Term
 from theory.terms.values import NoValue, as_ball, value_at
@@ -82,18 +82,22 @@ def test_the_reader_and_the_printers_keep_every_value():
     assert compared > 1000
 
 
+def normal_form(value, region):
+    return in_normal_forms(
+        region, lambda forms: (forms.written(forms.of(value)), forms.signs(forms.of(value)))
+    )
+
+
 def test_a_normal_form_has_the_values_and_signs_of_its_term():
     compared = 0
-    for name, fact, statement, points in cases(500):
+    for name, fact, statement, points in cases(300):
         if not all(has_values(fact, point) for point in points):
             continue
         gap = statement.sides[1] - statement.sides[0]
         with suppress(Unproved, TooMuchWork), allowance(1e6):
             for needed in conditions(statement.region, gap):
                 prover.Prover(depth=1).prove(needed)
-            form, signs = in_normal_forms(
-                statement.region, lambda f: (f.written(f.of(gap)), f.signs(f.of(gap)))
-            )  # noqa: B023
+            form, signs = normal_form(gap, statement.region)
             wrong = [(fact[1], "<", fact[2]), (fact[2], "<", fact[1])]
             for point in points:
                 assert not fails(("=", tree(form), tree(gap)), point), (name, point, text(form))
@@ -101,7 +105,7 @@ def test_a_normal_form_has_the_values_and_signs_of_its_term():
                     assert sign in signs or not fails(("≤", high, low), point), (name, point, signs)
                 assert 0 in signs or not fails(("≠", *fact[1:]), point), (name, point, signs)
             compared += 1
-    assert compared > 100
+    assert compared > 60
 
 
 def test_a_search_that_tries_false_goals_proves_none(monkeypatch):

@@ -31,9 +31,8 @@ _UNARY = _COMMON.split() * 3 + _RARE.split()
 _BINARY = ["add"] * 7 + ["mul"] * 6 + ["pow"] * 4 + ["max", "min", "binomial", "root", "besseli", "logb"]
 
 # Each domain, with points of it.
-_REALS = [
-    F(x) for x in "0 1 -1 2 -2 3 1/2 -1/2 0.3 1e-9 -1e-9 0.999 1.001 7/3 -7/3 3.14 3.15 4 -5 6.5 77".split()
-]
+_REALS = [F(x) for x in (0, 1, -1, 2, -2, 3, 4, -5, 77, "1/2", "-1/2", "7/3", "-7/3", "1e-9", "-1e-9")]
+_REALS += [F(x) for x in ("0.3", "0.999", "1.001", "3.14", "3.15", "6.5")]
 _WHOLE = [F(x) for x in (*range(-7, 14), 77)]
 DOMAINS = {
     "real": _REALS,

@@ -6,10 +6,12 @@ from typing import Any, TypeAlias, TypeVar
 
 from theory.errors import Unproved
 from theory.statements.regions import ANYWHERE, Domain, Region
+from theory.terms.facts import COMPARISONS
 from theory.terms.printing import text
 from theory.terms.term import Name, Notion, Term
 
 Argument: TypeAlias = Term | Region
+_FACTS = (*COMPARISONS, "whole", "fractional", "defined", "and", "or", "quantity")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -134,9 +136,10 @@ def within(region: Region, variable: Term, domain: Domain) -> Region:
 
 
 def require_ordered(region: Region) -> None:
-    """The ends of a domain use no later variable, and a stride is sensible."""
+    """The ends of a domain use no later variable, a stride is sensible, and hypotheses are facts."""
     variables = region.variables
     require(len(set(variables)) == len(variables), "a variable has two domains")
+    require(all(fact.head in _FACTS for fact in region.hypotheses), "a hypothesis is no fact")
     for place, (name, domain) in enumerate(region.domains):
         require(domain.names.isdisjoint(variables[place:]), f"the ends of {name} use a later variable")
         require(0 <= domain.residue < max(domain.step, 1) and domain.step >= 0, f"{name} has a bad stride")

@@ -92,6 +92,15 @@ def by_hypotheses(goal: Judgement) -> Iterator[Move]:
     for fact in goal.region.hypotheses:
         if fact.head in ("<", "≤", "=") and fact.names & goal.fact.names:
             yield _through(fact)
+            plain, given = _plain(goal), expanded(gap(fact), goal.region)
+            for atom in parts_named(given, "rgamma", "exp", "pow")[-1:]:  # so much of it as removes this
+                ours, theirs = (
+                    coefficients(each * atom if atom.head == "rgamma" else each, atom, goal.region)
+                    for each in (plain, given)
+                )
+                place = int(atom.head != "rgamma")
+                if ours and theirs and len(ours) == len(theirs) == 2 and theirs[place] != ZERO:
+                    yield _through(fact, size=expanded(ours[place] / theirs[place], goal.region))
 
 
 def by_kinks(goal: Judgement) -> Iterator[Move]:
@@ -279,6 +288,13 @@ def by_remainders(goal: Judgement) -> Iterator[Move]:
                 yield Move("residues", (x, Number(parts)))
 
 
+def by_induction(goal: Judgement) -> Iterator[Move]:
+    """Factorials have no derivative here."""
+    for x, domain in _variables(goal) if not goal.region.hypotheses else ():
+        if domain.step and any(x.names <= part.names for part in parts_named(_plain(goal), "rgamma")):
+            yield Move("induction", (x,))
+
+
 def by_cuts(goal: Judgement) -> Iterator[Move]:
     """At an end, and where a sign is likely to change."""
     quarters = [PI / 2, -PI / 2, PI] if parts_named(goal.fact, "sin", "cos", "tan") else []
@@ -359,7 +375,16 @@ def by_values(goal: Judgement) -> Iterator[Move]:
 
 _OF_SIGNS = (
     *(by_kinks, by_undone_angles, by_same_function, by_factors, by_summands, by_hypotheses, by_angle),
-    *(by_reciprocal, by_squares, by_logarithms, by_simplifying, by_floors, by_square_completed, by_roots),
+    *(
+        by_reciprocal,
+        by_squares,
+        by_logarithms,
+        by_simplifying,
+        by_floors,
+        by_square_completed,
+        by_roots,
+        by_induction,
+    ),
     *(by_derivative, by_concavity, by_exponentials, by_remainders, by_cuts),
 )
 _TACTICS: dict[str, tuple[Tactic, ...]] = {

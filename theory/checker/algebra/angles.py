@@ -65,11 +65,16 @@ def _of_multiple(ring: SignedRing, size: fmpq, part: Ratio) -> Turn:
 
 
 def _of_share(ring: SignedRing, share: fmpq) -> Turn:
-    """Of share·π. Multiples of π/12 are written in roots."""
+    """Of share·π. Multiples of π/12 and of π/10 are written in roots."""
     quarters, zero, one = int((2 * share).floor()), ring.lifted(0), ring.lifted(1)
     rest, result = share - fmpq(quarters, 2), _multiple(ring, (zero, one), quarters % 4)
     if rest == 0:
         return result
+    if (10 * rest).q == 1:
+        sine = (root(ring, ring.lifted(5), fmpq(1, 2)) - 1) / 4
+        return _added(
+            result, _multiple(ring, (root(ring, -sine * sine + 1, fmpq(1, 2)), sine), int(10 * rest))
+        )
     if (12 * rest).q > 1:
         return _added(result, _of_multiple(ring, rest, ring.of(PI)))
     two, three = (root(ring, ring.lifted(n), fmpq(1, 2)) for n in (2, 3))

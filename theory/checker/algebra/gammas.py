@@ -24,7 +24,8 @@ def reciprocal_gamma(ring: SignedRing, x: Ratio) -> Ratio:
     terms = list(ring.monomials(x.top)) if x.bottom.is_one() else []
     offset = sum((size for size, monomial in terms if monomial.is_one()), fmpq(0))
     slopes, moving = [size for size, monomial in terms if not monomial.is_one()], x - offset
-    if slopes and max(slopes) < 0 and (fraction or ring.signs(x - 1) == {-1}):  # then Γ(1 − x) has a value
+    is_mirrored = max(slopes) < 0 if slopes else fraction is not None and fraction > _HALF
+    if is_mirrored and (fraction or ring.signs(x - 1) == {-1}):  # then Γ(1 − x) has a value
         return turn(ring, x * ring.of(PI))[1] / ring.of(PI) / reciprocal_gamma(ring, -x + 1)
     if slopes and _meets_its_half(ring, moving):
         scale = exponential(ring, (-x + 1) * logarithm(ring, ring.lifted(2))) * root(ring, ring.of(PI), _HALF)

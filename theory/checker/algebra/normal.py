@@ -77,6 +77,8 @@ class NormalForms(SignedRing):
             return args[0] - fraction
         if head == "choose" and (count := args[1].number) is not None and 0 <= count <= _MOST_CHOSEN:
             return math.prod(((args[0] - i) / (i + 1) for i in range(int(count))), start=self.lifted(1))
+        if head == "besseli" and self.fraction(args[0]) == 0:
+            args[0] = absolute(self, args[0])
         if head == "sign" and len(signs := self.signs(args[0])) == 1:
             return self.lifted(min(signs))
         if head in ("sign", "erf") and not args[0].top.is_zero() and args[0].top.leading_coefficient() < 0:

@@ -1,7 +1,6 @@
 """The signs that a polynomial in atoms can have on a region, as far as its coefficients or roots show."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import TypeAlias
 

@@ -20,6 +20,7 @@ from theory.terms.term import Number, Term, whole_literal
 from theory.terms.values import NoValue, enclose, value_at
 
 MOST_LISTED = 20_000
+MOST_PIECES = 100_000
 _Ends: TypeAlias = tuple[fmpq, fmpq]
 
 
@@ -68,6 +69,7 @@ def partition(goal: Judgement, most: Term) -> list[Judgement]:
     require(goal.fact.head in ("<", "≤"), "it is no inequality")
     domains = [goal.region[name] for name in names]
     whole = [_outer_ends(domain) for domain in domains]
+    require((whole_literal(most) or 0) <= MOST_PIECES, "it is past the limit on work")
     pending = deque([whole])
     for _ in range(whole_literal(most) or 0):
         spend(40 + 6 * value.size)
