@@ -31,7 +31,7 @@ def numeric_kernel(kernel: Kernel) -> numerics.operators.kernels.Kernel:
     if terms is None or not in_balls(term_of(summed(terms)) - kernel.recipe.result)(arb(1)).contains(0):
         return numerics.operators.kernels.Kernel(_Function(kernel))
     listed = (
-        numerics.operators.kernels.Term(*key, *(float(enclosed(term_of(size))) for size in pair))
+        numerics.operators.kernels.WaveTerm(*key, *(float(enclosed(term_of(size))) for size in pair))
         for key, pair in terms.items()
     )
     return numerics.operators.kernels.Kernel(_Function(kernel), tuple(listed))

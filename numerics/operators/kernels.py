@@ -7,7 +7,7 @@ from torch import Tensor
 
 
 @dataclass(frozen=True)
-class Term:
+class WaveTerm:
     """θ^power · (cosine · cos(frequency·θ) + sine · sin(frequency·θ)), for θ in [0, π]."""
 
     power: int
@@ -21,4 +21,4 @@ class Kernel:
     """``function`` maps angles in [0, π] to values. ``terms``, if known, sum to it and allow prefix sums."""
 
     function: Callable[[Tensor], Tensor]
-    terms: tuple[Term, ...] | None = None
+    terms: tuple[WaveTerm, ...] | None = None

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from numerics.operators.kernels import Term
+from numerics.operators.kernels import WaveTerm
 
 
 class Feature(NamedTuple):
@@ -62,7 +62,7 @@ def fold(angles: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @functools.lru_cache(maxsize=64)
-def separable_form(terms: tuple[Term, ...]) -> SeparableForm:
+def separable_form(terms: tuple[WaveTerm, ...]) -> SeparableForm:
     entries: defaultdict[tuple[Feature, Feature], float] = defaultdict(float)
     for term, signed in itertools.product(terms, (False, True)):
         halves = [(term, 0.5), *((part, -0.5 if signed else 0.5) for part in _reflected(term))]
@@ -73,15 +73,15 @@ def separable_form(terms: tuple[Term, ...]) -> SeparableForm:
     return SeparableForm(tuple(features), tuple(tuple(entries[p, q] for q in features) for p in features))
 
 
-def _reflected(term: Term) -> Iterator[Term]:
+def _reflected(term: WaveTerm) -> Iterator[WaveTerm]:
     """The term at π − u, as terms in u."""
     for power in range(term.power + 1):
         scale = math.comb(term.power, power) * math.pi ** (term.power - power)
         scale *= (-1) ** (power + term.frequency)
-        yield Term(power, term.frequency, scale * term.cosine, -scale * term.sine)
+        yield WaveTerm(power, term.frequency, scale * term.cosine, -scale * term.sine)
 
 
-def _products(term: Term, signed: bool) -> Iterator[tuple[Feature, Feature, float]]:
+def _products(term: WaveTerm, signed: bool) -> Iterator[tuple[Feature, Feature, float]]:
     """The term at ψ − ψ′, by the binomial theorem and the addition formulas."""
     waves = {(False, False): term.cosine}
     if term.frequency:

@@ -101,6 +101,8 @@ def test_frozen_two_layer_kernels():
         ("exp(-sqrt(2 - 2*t))", torch.exp(-2 * (ANGLES / 2).sin())),
         ("max(t, 0.1) + 2^t", ANGLES.cos().clamp(min=0.1) + 2 ** ANGLES.cos()),
         ("sin(theta)/theta", torch.sinc(ANGLES / torch.pi)),
+        ("sin(theta)/(pi - theta)", torch.sinc(1 - ANGLES / torch.pi)),
+        ("binomial(t + 2, 2)", (ANGLES.cos() + 2) * (ANGLES.cos() + 1) / 2),
         ("3", 3 + 0 * ANGLES),
     ],
 )

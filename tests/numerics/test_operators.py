@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from numerics.errors import InputError
 from numerics.operators import products as operators
-from numerics.operators.kernels import Kernel, Term
+from numerics.operators.kernels import Kernel, WaveTerm
 from numerics.operators.products import (
     BlockedOperator,
     DenseOperator,
@@ -37,10 +37,10 @@ def kernel_of(*terms):
 
 
 RELU = kernel_of(
-    Term(0, 0, 0.5, 0),
-    Term(1, 0, -0.5 / math.pi, 0),
-    Term(0, 1, 1, 0.5 / math.pi),
-    Term(1, 1, -1 / math.pi, 0),
+    WaveTerm(0, 0, 0.5, 0),
+    WaveTerm(1, 0, -0.5 / math.pi, 0),
+    WaveTerm(0, 1, 1, 0.5 / math.pi),
+    WaveTerm(1, 1, -1 / math.pi, 0),
 )
 BUILDERS = {
     "dense": lambda k, angles: DenseOperator(kernel_matrix(k, circle_points(angles)) / angles.shape[-1]),
@@ -49,7 +49,7 @@ BUILDERS = {
 }
 
 coefficients = st.integers(-8, 8).map(lambda value: value / 4)
-terms = st.builds(Term, st.integers(0, 3), st.integers(0, 3), coefficients, coefficients)
+terms = st.builds(WaveTerm, st.integers(0, 3), st.integers(0, 3), coefficients, coefficients)
 # Quarter turns give repeated and opposite points, and the places where the circle is cut.
 special = st.builds(
     lambda quarters, nudge: quarters * math.pi / 2 + nudge,
@@ -105,7 +105,7 @@ def test_prefix_sums_stay_accurate_over_many_points():
 def test_prefix_sums_are_chosen_only_where_they_are_accurate():
     angles = circle_angles(Stream(0), 20)
     assert isinstance(circle_operator(RELU, angles), PrefixSumOperator)
-    for kernel in (Kernel(RELU.function), kernel_of(Term(30, 0, 1, 0)), kernel_of(Term(0, 0, 0, 0))):
+    for kernel in (Kernel(RELU.function), kernel_of(WaveTerm(30, 0, 1, 0)), kernel_of(WaveTerm(0, 0, 0, 0))):
         assert isinstance(circle_operator(kernel, angles), BlockedOperator)
 
 

@@ -56,7 +56,8 @@ def tidy(value: Term, given: Mapping[Term, Term] | None = None) -> Term:
             elif part.head in _BY_DEFINITION and not (part.head == "choose" and not part.names):
                 known[part] = visit(definition(part))
             else:
-                known[part] = _applied(part.with_args([visit(x) for x in part.args]))
+                args = tuple(map(visit, part.args))
+                known[part] = _applied(part if args == part.args else part.with_args(args))
         return known[part]
 
     return visit(value)
@@ -143,6 +144,7 @@ def _summands(value: Term) -> tuple[Term, ...]:
     return value.args if value.head == "add" else (value,)
 
 
+@lru_cache(maxsize=4096)
 def _split(summand: Term) -> tuple[fmpq, Term]:
     """Its rational coefficient, and the rest."""
     first, *rest = _factors(summand)
@@ -159,6 +161,8 @@ def _has_minus(value: Term) -> bool:
 
 
 def _scaled(value: Term, scale: fmpq | int) -> Term:
+    if scale == 1:
+        return value
     return _collected((size * scale, rest) for size, rest in map(_split, _summands(value)))
 
 
@@ -337,6 +341,7 @@ def _convolved(left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
     return list(map(_added, products))
 
 
+@lru_cache(maxsize=4096)
 def _applied(node: Term) -> Term:
     """Its arguments are tidy already."""
     head, args = node.head, node.args

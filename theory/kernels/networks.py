@@ -6,6 +6,7 @@ With inputs of norm √(d+1), S₀ = T₀ = w²t + b². Each hidden layer, with 
 """
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
 from flint import fmpq
@@ -85,6 +86,7 @@ def _name(layers: Layers) -> str:
     return f"{name}, {layers.frozen} layer frozen" if layers.frozen else name
 
 
+@lru_cache(maxsize=32)
 def _recipe(layers: Layers, sigma: Smooth | Rectifier) -> Recipe:
     weight, bias, steps = layers.weight_std, layers.bias_std, _Steps()
     w2, b2 = map(tidy, (weight**2, bias**2))

@@ -1,6 +1,7 @@
 """Kernels' terms as the SymPy expressions that the public attributes show, and back."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import sympy
 from flint import fmpq
@@ -42,6 +43,7 @@ def expression_of(value: Term, names: Mapping[str, Expr] | None = None) -> Expr:
     return to_sympy(replaced(value, stand_ins) if stand_ins else value, known)
 
 
+@lru_cache(maxsize=256)
 def term_of(expression: Expr) -> Term:
     """Unlike ``from_sympy`` it knows the notions of networks, and spends no time on how the term prints."""
     if expression.is_Rational:

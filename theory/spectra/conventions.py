@@ -1,6 +1,7 @@
 """Other papers' ways of stating a spectrum. It is computed in ours, and converted on output."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, S, binomial, pi
@@ -9,6 +10,12 @@ from theory.errors import InputError
 from theory.exact.closed_forms import gamma
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.symbols import d, k
+
+
+@lru_cache(maxsize=16)
+def _surface(dim: Expr) -> Expr:
+    function = gamma if dim.is_number else sympy.gamma
+    return 2 * pi ** ((dim + 1) / 2) / function((dim + 1) / 2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +37,7 @@ class Convention:
         return dim - self.ambient
 
     def _area(self, dim: Expr) -> Expr:
-        function = gamma if dim.is_number else sympy.gamma
-        return 2 * pi ** ((dim + 1) / 2) / function((dim + 1) / 2) if self.surface else S.One
+        return _surface(dim) if self.surface else S.One
 
     def factor(self, sphere: int, multiplicity: int) -> Expr:
         area = self._area(S(sphere))
