@@ -12,7 +12,9 @@ ROOT = Path(__file__).parent.parent
 
 def test_every_fault_matches_once_and_names_quick_claims(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
-    lists = (importlib.import_module(f"sabotage.in_{package}") for package in ("theory", "numerics"))
+    lists = (
+        importlib.import_module(f"sabotage.in_{package}") for package in ("theory", "numerics", "search")
+    )
     faults = [fault for module in lists for fault in module.FAULTS]
     quick = {claim.id for claim in builtin_claims() if claim.budget == Budget.QUICK}
     assert len({fault.name for fault in faults}) == len(faults) >= 40
