@@ -11,21 +11,26 @@ from functools import lru_cache
 from itertools import chain
 
 from theory.checker.evident import follows, is_evident
-from theory.checker.judgements import Judgement, Step
-from theory.checker.work import TooMuchWork, allowance
+from theory.checker.judgements import Judgement, Step, within
+from theory.checker.rules.harmonics import ANGLES
+from theory.checker.work import TooMuchWork, allowance, spend
 from theory.derivations import circle, sphere
 from theory.derivations.degrees import Straddles, by_degrees
+from theory.derivations.neurons import limit_kernel
 from theory.derivations.sphere import value_of
 from theory.derivations.waves import ON_ANGLES, Wave, decomposed
 from theory.errors import Unproved
-from theory.search.forms import factored, number
+from theory.search.forms import factored
 from theory.search.prover import Prover
-from theory.statements.notions import EIGENVALUE, MULTIPLICITY, k, mu, theta
+from theory.statements.notions import EIGENVALUE, MULTIPLICITY, NAMED_KERNEL, SERIES, ZONAL, k, mu, theta
 from theory.statements.regions import Domain, Region, every_other, exactly, integers
 from theory.terms.facts import at_most, both, equal, unequal
-from theory.terms.term import PI, ZERO, Quantity, Term, is_a, replaced, subterms, total
+from theory.terms.printing import ascii_text
+from theory.terms.term import PI, ZERO, Quantity, Term, is_a, replaced, substitute, subterms, total
 
-_WORK = 30e6
+MOST_WORK = 60e6
+# The parts of a kernel have allowances of their own, and may be remembered. They are paid for at these rates.
+_WAVE_WORK, _MONOMIAL_WORK = 2e4, 2e3
 
 
 @dataclass(frozen=True)
@@ -47,17 +52,25 @@ class DerivedBranch:
     def covers(self, degree: int) -> bool:
         return degree == self.first if self.alone else degree >= self.first and (degree - self.first) % 2 == 0
 
+    def text(self, first: int | None = None) -> str:
+        """As it can be typed, on its degrees from ``first``."""
+        first = self.first if first is None else first
+        degrees = f"k = {first}" if self.alone else f"{('even', 'odd')[first % 2]} k ≥ {first}"
+        return f"{ascii_text(self.formula)} for {degrees}"
 
-def general_term(kernel: Term, dim: int | None = None) -> tuple[DerivedBranch, ...] | None:
-    """Branches that cover each degree once, in order. They hold for every whole d ≥ 1, unless dim is 1."""
-    return _general_term(kernel, dim == 1)
+
+def general_term(
+    kernel: Term, dim: int | None = None, work: float = MOST_WORK
+) -> tuple[DerivedBranch, ...] | None:
+    """Branches that cover each degree once, in order. They hold for every d ≥ 1, unless dim is 1."""
+    return _general_term(kernel, dim == 1, work)
 
 
 @lru_cache(maxsize=256)
-def _general_term(kernel: Term, on_circle: bool) -> tuple[DerivedBranch, ...] | None:
+def _general_term(kernel: Term, on_circle: bool, work: float) -> tuple[DerivedBranch, ...] | None:
     if kernel.names & {"k", "d"}:
         return None
-    with allowance(_WORK), suppress(Unproved, TooMuchWork):
+    with allowance(work), suppress(Unproved, TooMuchWork):
         branches = (_on_circle if on_circle else _on_spheres)(kernel)
         return tuple(sorted(branches, key=lambda branch: branch.first))
     return None
@@ -66,10 +79,6 @@ def _general_term(kernel: Term, on_circle: bool) -> tuple[DerivedBranch, ...] | 
 def limits_in(kernel: Term) -> list[Step]:
     """For each network's kernel in the term, its formula on [0, π]."""
     parts = [part for part in subterms(kernel, into_quantities=False) if isinstance(part, Quantity)]
-    if not parts:
-        return []
-    from theory.derivations.neurons import limit_kernel
-
     return list(map(limit_kernel, parts))
 
 
@@ -121,6 +130,7 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
     singular = [wave for wave in sizes if wave.power or wave.is_sine]
     if any(wave.power + wave.is_sine > 1 or wave.frequency > sphere.MOST_DEGREE for wave in singular):
         raise Unproved("it is not p + q·θ + r·sin θ")
+    spend(_MONOMIAL_WORK * max((wave.frequency for wave in singular), default=0) ** 3)
     for wave in singular:
         if wave.power:  # what θ − π/2 leaves of θ
             sizes[wave._replace(power=0)] = sizes.get(wave._replace(power=0), ZERO) + sizes[wave] * PI / 2
@@ -128,9 +138,10 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
     linear = _linear(
         prover, kernel, sphere.SPHERES, [(x, sphere.monomial(wave)) for wave, x in sizes.items()]
     )
+    steps: list[Step] = []
     for odd in (0, 1):
         own = [wave for wave in sizes if sphere.parity(wave) == odd]
-        steps = [sphere.reached(wave) if wave in own else sphere.vanishing(wave) for wave in sizes]
+        steps[:] = [sphere.reached(wave) if wave in own else sphere.vanishing(wave) for wave in sizes]
         factor = total([sizes[wave] * sphere.rational_factor(wave) for wave in own if wave in singular])
         factor = factored(factor, sphere.degrees(odd))
         general = ZERO if factor == ZERO else Term("mul", factor, sphere.shape(odd))
@@ -140,12 +151,13 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
         for degree in range(odd, first, 2):
             parts = (factored(each, sphere.degrees(degree, alone=True)) for each in (polynomial, general))
             formula = total([part for part in parts if part != ZERO])
-            yield _branch(prover, linear, degree, True, formula, lambda _, steps=steps: steps)
-        yield _branch(prover, linear, first, False, general, lambda _, steps=steps: steps)
+            yield _branch(prover, linear, degree, True, formula, lambda _: steps)
+        yield _branch(prover, linear, first, False, general, lambda _: steps)
 
 
 def _on_circle(kernel: Term) -> Iterator[DerivedBranch]:
     prover, sizes = Prover(), _sizes(kernel, in_monomials=False)
+    spend(sum(_WAVE_WORK * (1 + wave.power) for wave in sizes))
     linear = _linear(
         prover, kernel, circle.CIRCLE, [(x, circle.wave_term(wave)) for wave, x in sizes.items()]
     )
@@ -154,8 +166,7 @@ def _on_circle(kernel: Term) -> Iterator[DerivedBranch]:
         degrees, steps = region["k"], []
         for wave in sizes:
             if follows(unequal(k, wave.frequency), region):
-                odd = int(number(k, region) or 0) % 2 if degrees.is_point else degrees.residue
-                steps.append(circle.off_resonance(wave, odd))
+                steps.append(circle.off_resonance(wave))
             elif degrees.is_point:
                 steps.append(circle.at_resonance(wave))
             else:
@@ -179,8 +190,42 @@ def _on_circle(kernel: Term) -> Iterator[DerivedBranch]:
         yield _branch(prover, linear, first, False, general, parts)
 
 
+def series_parts(value: Term) -> tuple[Term, list[Term]] | None:
+    """Of Σ μ_k N(d,k), or Σ μ_k N(d,k) P_k(cos φ): the eigenvalue, and φ if it is there."""
+    factors = value.args[1].args if is_a(value, SERIES) else ()
+    if not (factors and is_a(factors[0], EIGENVALUE)):
+        return None
+    return factors[0], [x for part in factors if is_a(part, ZONAL) for x in part.args[2].args]
+
+
+def _kernel_step(prover: Prover, value: Term, region: Region) -> Step:
+    """A named kernel at an angle."""
+    name, angle, *frozen = value.args
+    return prover.special(limit_kernel(value.with_args([name, theta, *frozen])), region, theta=angle)
+
+
+def _series_step(prover: Prover, value: Term, at: list[Term], region: Region) -> Step:
+    _, kernel, index, _ = value.args
+    limits = limits_in(kernel)
+    prover.learn(*limits)
+    prover.by("algebra", Judgement(equal(kernel, explicit(kernel)), within(region, theta, ANGLES)), *limits)
+    positive = Judgement(at_most(0, value), within(region.about(value.names), index, integers(0)))
+    by_formulas(prover, positive, "no eigenvalue is negative")
+    remark = "the kernel is a polynomial in θ, sin θ and cos θ, so continuous"
+    summed = prover.lemma("expansion", region, value, explicit(kernel), *at, remark=remark)
+    named = [_kernel_step(prover, part, region) for part in spectral_parts(value_of(summed))]
+    total = substitute(explicit(kernel), {"theta": at[0] if at else ZERO})
+    return prover.by(
+        "algebra", Judgement(equal(summed.conclusion.fact.args[0], total), region), summed, *named
+    )
+
+
 def formula_step(prover: Prover, value: Term, region: Region) -> Step:
-    """``value`` = its formula, for μ or N at a degree that lies in one branch. If not, raises Straddles."""
+    """``value`` = its formula, for one of ``spectral_parts``. Raises Straddles if a degree has none."""
+    if (series := series_parts(value)) is not None:
+        return _series_step(prover, *series, region)
+    if is_a(value, NAMED_KERNEL):
+        return _kernel_step(prover, value, region)
     if is_a(value, MULTIPLICITY):
         dim, degree = value.args
         if degree == ZERO or follows(at_most(1, degree), region):
@@ -192,6 +237,8 @@ def formula_step(prover: Prover, value: Term, region: Region) -> Step:
     angle, kernel, degree, dim = value.args
     branches = general_term(kernel, 1 if follows(equal(dim, 1), region) else None) if angle == theta else None
     if branches is None:
+        with suppress(Unproved):
+            return prover.lemma("opposite_parity", region, value, remark="the kernel has the other parity")
         raise Unproved("no closed form could be derived for this kernel's eigenvalues")
     for branch in branches:
         if follows(both(*branch.degrees.conditions(degree)), region):
@@ -202,9 +249,10 @@ def formula_step(prover: Prover, value: Term, region: Region) -> Step:
 
 
 def spectral_parts(fact: Term) -> list[Term]:
-    """Its eigenvalues and multiplicities, outside the scope of any bound name."""
+    """Its eigenvalues, multiplicities, their series and named kernels, outside any bound name's scope."""
     parts = subterms(fact, into_quantities=False)
-    return [part for part in parts if is_a(part, EIGENVALUE) or is_a(part, MULTIPLICITY)]
+    notions = EIGENVALUE, MULTIPLICITY, NAMED_KERNEL
+    return [part for part in parts if any(is_a(part, notion) for notion in notions) or series_parts(part)]
 
 
 def by_formulas(prover: Prover, goal: Judgement, remark: str = "") -> Step:
@@ -212,6 +260,6 @@ def by_formulas(prover: Prover, goal: Judgement, remark: str = "") -> Step:
 
     def attempt(case: Judgement) -> Step:
         steps = [formula_step(prover, part, case.region) for part in spectral_parts(case.fact)]
-        return prover.by("rewrite", case, *steps)
+        return prover.by("rewrite", case, *steps) if steps else prover.prove(case)
 
     return by_degrees(prover, goal, attempt, remark)

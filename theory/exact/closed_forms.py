@@ -1,20 +1,43 @@
-"""Eigenvalues from a general term."""
+"""Closed forms of a kernel's eigenvalues: replayed by the checker, and shown in SymPy."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import sympy
+from flint import arb
 from sympy import Expr
 from sympy.printing.latex import LatexPrinter
 
-from theory.errors import OutOfTime, Unproved
-from theory.exact import circle, sphere
+from theory import symbols
+from theory.arithmetic.balls import in_balls
+from theory.arithmetic.programs import Program
+from theory.checker.check import check_steps
+from theory.checker.evident import is_evident, rational_value
+from theory.checker.judgements import Judgement, in_order, require
+from theory.checker.work import TooMuchWork, allowance
+from theory.derivations.eigenvalues import DerivedBranch, general_term
+from theory.derivations.sphere import shape
+from theory.errors import InputError, Unproved
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.kernels.kernel import Kernel
-from theory.proofs.gammas import reduce_gammas
-from theory.symbols import d, k
-from theory.worker import in_worker
+from theory.kernels.views import term_of
+from theory.proofs.derivation import Derivation, Step
+from theory.proofs.sympy_terms import to_sympy
+from theory.search.forms import factors_of
+from theory.search.outline import outline
+from theory.statements.notions import EIGENVALUE, k, mu
+from theory.statements.regions import Region, every_other, exactly, integers, where
+from theory.terms.facts import equal
+from theory.terms.precision import alone, precision
+from theory.terms.term import ZERO, Name, Term, is_a, replaced, substitute, subterms
+from theory.terms.values import Value, as_ball, value_at
 
 SECONDS = 8  # when numbers would do
 GENERAL_SECONDS = 60  # when the formula itself is asked for
 
+_WORK_A_SECOND = 1e6
 _LARGEST_EVALUATED = 24
 
 
@@ -29,32 +52,152 @@ class gamma(sympy.Function):
         return printer._print(sympy.gamma(*self.args, evaluate=False), exp=exp)
 
 
+def _region(branch: DerivedBranch, dim: int | None) -> Region:
+    degrees = exactly(branch.first) if branch.alone else every_other(branch.first)
+    return where(d=integers(1) if dim is None else exactly(dim), k=degrees)
+
+
+@lru_cache(maxsize=64)
+def _replayed(kernel: Term, on_circle: bool, work: float) -> tuple[DerivedBranch, ...]:
+    dim = 1 if on_circle else None
+    branches = general_term(kernel, dim, work) or ()
+    require(branches, "no closed form was derived")
+    check_steps(list(in_order(*(branch.step for branch in branches))))
+    for branch in branches:
+        shown = Judgement(equal(mu(kernel), branch.formula), _region(branch, dim))
+        require(branch.step.conclusion.implies(shown), "a step concludes something else")
+    return branches
+
+
+class _Views:
+    """SymPy's forms of the formulas. Each is only a proposal, until algebra shows it to be the formula."""
+
+    def __init__(self, kernel: Kernel, branches: tuple[DerivedBranch, ...], dim: int | None) -> None:
+        self._branches, self._dim = branches, dim
+        given = kernel.formula.free_symbols if kernel.recipe.result.names - {"theta"} else ()
+        self._names = {x.name: x for x in (*given, symbols.k, symbols.d, symbols.theta)}
+
+    def plain(self, value: Term) -> Expr:
+        """With an eigenvalue written mu(k, kernel)."""
+        parts = [part for part in subterms(value, into_quantities=False) if is_a(part, EIGENVALUE)]
+        shown = {
+            f"#{i}": sympy.Function("mu")(self.plain(part.args[2]), self.plain(part.args[1]))
+            for i, part in enumerate(parts)
+        }
+        return to_sympy(replaced(value, dict(zip(parts, map(Name, shown), strict=True))), self._names | shown)
+
+    def _factored(self, value: Term, region: Region) -> Expr:
+        """Each factor leads with a plus, whatever order the normal form had its atoms in."""
+        size, parts = factors_of(value, region)
+        factors = [sympy.Rational(int(size.p), int(size.q))]
+        for part, power in parts:
+            base = self.plain(part)
+            side = -1 if base.is_Add and sympy.Poly(base, *_atoms(base)).LC().is_negative else 1
+            factors += [sympy.Integer(side) ** power, (side * base) ** power]
+        return sympy.Mul(*factors)
+
+    def _general(self, branch: DerivedBranch) -> tuple[DerivedBranch, Expr]:
+        """The branch that goes on from this one, with its form for every d, or on the circle."""
+        onward = next(x for x in self._branches if not x.alone and x.first % 2 == branch.first % 2)
+        if self._dim == 1 or onward.formula == ZERO:
+            return onward, self._factored(onward.formula, _region(onward, self._dim))
+        factor = self._factored(onward.formula.args[0], _region(onward, None))
+        return onward, factor * self.plain(shape(onward.first % 2))
+
+    def _proposals(self, branch: DerivedBranch) -> Iterator[Expr]:
+        (onward, general), dim, region = self._general(branch), self._dim, _region(branch, self._dim)
+        if dim == 1 and branch.alone:
+            yield general.subs(symbols.k, branch.first)
+            yield self.plain(branch.formula).expand()
+        elif branch.alone:
+            polynomial = branch.formula - substitute(onward.formula, {"k": branch.first})
+            yield self._factored(polynomial, _region(branch, None)) + general.subs(symbols.k, branch.first)
+        elif dim is not None and dim % 2 and 1 < dim < _LARGEST_EVALUATED:
+            yield self._factored(branch.formula, region)  # then the Γ in k cancel, to a few factors
+        else:
+            yield general
+        yield self.plain(branch.formula)
+
+    def verified(self, branch: DerivedBranch) -> Branch:
+        for form in self._proposals(branch):
+            is_formula = form.is_finite is not False and not form.has(sympy.zoo, sympy.nan)
+            if self._dim is not None:
+                form = form.replace(sympy.gamma, gamma).xreplace({symbols.d: sympy.Integer(self._dim)})
+            if is_formula and is_evident(
+                Judgement(equal(branch.formula, term_of(form)), _region(branch, self._dim))
+            ):
+                return Branch(branch.first, form, branch.alone)
+        raise Unproved("SymPy's form is not seen to be the formula")
+
+    def derivation(self) -> Derivation:
+        lines = outline([branch.step for branch in self._branches])
+        return Derivation(
+            [
+                Step(
+                    f"{line.reason}, for {line.shows.region.text()}",
+                    sympy.Eq(*map(self.plain, line.shows.fact.args), evaluate=False),
+                    lemma,  # type: ignore[arg-type]
+                )
+                for line in lines
+                for lemma in line.lemmas or (None,)
+            ]
+        )
+
+
+def _atoms(polynomial: Expr) -> list[Expr]:
+    return sorted(sympy.Poly(polynomial).gens, key=sympy.default_sort_key)
+
+
+@dataclass(frozen=True)
+class ClosedForm:
+    """``branches`` are what the checker replayed, and give every digit. ``shown`` is their view."""
+
+    branches: tuple[DerivedBranch, ...]
+    dim: int | None
+    shown: GeneralTerm
+    derivation: Callable[[], Derivation]
+    _programs: dict[tuple[int, int], Program] = field(default_factory=dict)  # by branch and precision
+
+    def _place(self, degree: int) -> int:
+        return next(i for i, branch in enumerate(self.branches) if branch.covers(degree))
+
+    def value(self, degree: int, bits: int) -> Value:
+        """On its one sphere: exact if it is rational."""
+        assert self.dim is not None
+        formula = self.branches[self._place(degree)].formula
+        return value_at(formula, {"k": degree, "d": self.dim}, accuracy=bits, exactly=rational_value)
+
+    def ball(self, degree: int, bits: int) -> arb:
+        """The same far sooner, unless the formula's terms cancel."""
+        with precision(bits + 48):
+            if (key := (self._place(degree), bits)) not in self._programs:
+                assert self.dim is not None
+                formula = substitute(self.branches[key[0]].formula, {"d": self.dim})
+                self._programs[key] = in_balls(formula, inputs=(k,))
+            ball = self._programs[key](arb(degree))
+            return ball if ball.rel_accuracy_bits() >= bits else as_ball(self.value(degree, bits))
+
+    def exact(self, degree: int) -> Expr:
+        return self.shown.branch(degree).expression.xreplace({symbols.k: sympy.Integer(degree)})
+
+
+@lru_cache(maxsize=64)
+def checked_form(kernel: Kernel, dim: int | None, seconds: float = SECONDS) -> ClosedForm | None:
+    """Work is counted, at about so many seconds' worth, so that every machine has the same outcome."""
+    work = seconds * _WORK_A_SECOND
+    if kernel.recipe.is_wave_polynomial:
+        with suppress(Unproved, TooMuchWork, InputError):
+            branches = _replayed(kernel.recipe.result, dim == 1, work)
+            with allowance(work):
+                views = _Views(kernel, branches, dim)
+                return ClosedForm(
+                    branches, dim, GeneralTerm(tuple(map(views.verified, branches))), views.derivation
+                )
+    return None
+
+
+@alone
 def closed_form(kernel: Kernel, *, dim: int | None = None, seconds: float = SECONDS) -> GeneralTerm | None:
-    """μ_k in k, and in d unless ``dim`` is given; None if none is derived within ``seconds``."""
-    if not kernel.recipe.is_wave_polynomial:
-        return None
-    try:
-        return in_worker(_derived, kernel.expression, dim, seconds=seconds)
-    except (Unproved, OutOfTime):
-        return None
-
-
-def _derived(expression: Expr, dim: int | None) -> GeneralTerm | None:
-    if dim == 1:
-        return circle.general_term(expression)
-    term = sphere.general_term(expression)
-    if term is None or dim is None:
-        return term
-    branches = (Branch(b.first, _at_dimension(b.expression, dim), b.alone) for b in term.branches)
-    return GeneralTerm(tuple(branches), term.derivation)
-
-
-def _at_dimension(expression: Expr, dim: int) -> Expr:
-    if dim < _LARGEST_EVALUATED and dim % 2 and expression.has(k):  # then the Γ in k cancel, to a few factors
-        expression = sympy.factor(reduce_gammas(expression.xreplace({d: sympy.Integer(dim)})))
-    return expression.replace(sympy.gamma, gamma).xreplace({d: sympy.Integer(dim)})
-
-
-def exact_eigenvalue(term: GeneralTerm, degree: int) -> Expr:
-    """Of a term for one dimension."""
-    return term.branch(degree).expression.xreplace({k: sympy.Integer(degree)})
+    """μ_k in k, and in d unless ``dim`` is given; None if none is derived in about ``seconds`` of work."""
+    form = checked_form(kernel, dim, seconds)
+    return None if form is None else replace(form.shown, derivation=form.derivation())

@@ -9,7 +9,6 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from theory.arithmetic.balls import enclosed
 from theory.arithmetic.multiplicity import multiplicity
 from theory.enclosures.estimates import TwoRules
 from theory.enclosures.periodic import Interpolation
@@ -17,10 +16,9 @@ from theory.enclosures.power_series import PowerSeries
 from theory.enclosures.quadrature import Punctured, Quadrature
 from theory.enclosures.work import TooCostly
 from theory.errors import InputError, Unproved
-from theory.exact.closed_forms import closed_form, exact_eigenvalue
+from theory.exact.closed_forms import checked_form
 from theory.kernels.kernel import Kernel
-from theory.kernels.views import term_of
-from theory.terms.precision import alone, precision
+from theory.terms.precision import alone
 
 MOST_DIM = 1_000_000
 MOST_DEGREE = 5_000
@@ -97,9 +95,9 @@ def compute_spectrum(
     require_limits(dim, max_degree, digits)
     degrees, goal = range(max_degree + 1), bits_for(digits)
     exact: dict[int, Expr] = {}
-    if closed_forms and (term := closed_form(kernel, dim=dim)) is not None:
-        exact = {degree: exact_eigenvalue(term, degree) for degree in degrees}
-        balls = {degree: _evaluated(value, goal) for degree, value in exact.items()}
+    if closed_forms and (form := checked_form(kernel, dim)) is not None:
+        exact = {degree: form.exact(degree) for degree in degrees}
+        balls = {degree: form.ball(degree, goal) for degree in degrees}
         method, rigorous = "the closed form, in ball arithmetic", True
     else:
         exact = {k: sympy.S.Zero for k in degrees if kernel.recipe.parity not in (None, k % 2)}
@@ -112,11 +110,6 @@ def compute_spectrum(
 def eigenvalues(kernel: Kernel, dim: int, max_degree: int) -> list[float]:
     """μ_0 … μ_max_degree as floats."""
     return [float(row) for row in compute_spectrum(kernel, dim=dim, max_degree=max_degree, digits=16)]
-
-
-def _evaluated(number: Expr, goal: int) -> arb:
-    with precision(goal + 48):
-        return enclosed(term_of(number))
 
 
 def _numerically(kernel: Kernel, dim: int, degrees: list[int], goal: int) -> tuple[dict[int, arb], Route]:

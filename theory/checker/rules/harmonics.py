@@ -6,7 +6,7 @@ from theory.checker.evident import conditions
 from theory.checker.judgements import Judgement, Lemma, known, label, meaning, require, within
 from theory.checker.rules.calculus import continuity, derivative, interior
 from theory.checker.schemas import Instance, schema
-from theory.statements.notions import EIGENVALUE, MULTIPLICITY, SERIES, ZONAL
+from theory.statements.notions import EIGENVALUE, INTEGRAL, MULTIPLICITY, SERIES, ZONAL
 from theory.statements.regions import Region, integers, reals
 from theory.terms.facts import at_most, defined, equal, whole
 from theory.terms.functions import cos, factorial, gamma, rgamma, sin
@@ -127,18 +127,10 @@ def mean_sine(region: Region, value: Term) -> Instance:
     return equal(value, gamma((d + 1) / 2) ** 2 * rgamma(d / 2) * rgamma(d / 2 + 1)), [equal(k, 0)]
 
 
-@schema("integrate against cos kθ, with an antiderivative", FUNK_HECKE)
-def on_circle(region: Region, value: Term, primitive: Term) -> Instance:
-    angle, kernel, degree, dim, inside = _parts(region, value)
-    slope, smooth = derivative(primitive, angle)
-    between = within(region, angle, interior(ANGLES))
-    premises = [Judgement(fact, between) for fact in (*smooth, equal(slope, kernel * cos(degree * angle)))]
-    first, last = (substitute(primitive, {angle.label: end}) for end in (ZERO, PI))
-    return equal(value, (last - first) / PI), [
-        equal(dim, 1),
-        *premises,
-        *continuity(inside, primitive, angle),
-    ]
+@schema("cos kφ and sin kφ are the harmonics of the circle", FUNK_HECKE)
+def on_circle(region: Region, value: Term) -> Instance:
+    angle, kernel, degree, dim, _ = _parts(region, value)
+    return equal(value, INTEGRAL(angle, kernel * cos(degree * angle), 0, PI) / PI), [equal(dim, 1)]
 
 
 @schema("count monomials", HARMONICS)
@@ -162,7 +154,7 @@ def expansion(region: Region, value: Term, formula: Term, *at: Term) -> Instance
     require(all(index.label not in x.names for x in (kernel, dim, *at)), "the degree is both bound and free")
     share, place = value * MULTIPLICITY(dim, index), at[0] if at else ZERO
     summand = share * ZONAL(index, dim, cos(place)) if at else share
-    premises = [
+    premises: list[Term | Judgement] = [
         *(Judgement(at_most(0, value), degrees), Judgement(equal(kernel, formula), inside)),
         *(*continuity(inside, formula, angle), *ANGLES.conditions(place)),
     ]

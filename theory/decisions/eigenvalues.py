@@ -1,0 +1,135 @@
+"""Decide statements about eigenvalues, multiplicities and their series, from the derived formulas."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+
+from theory.checker.evident import rational_value, truth_at
+from theory.checker.goals import Counterexample, goals
+from theory.checker.judgements import Step
+from theory.checker.rules.arithmetic import count
+from theory.checker.rules.logic import aligned
+from theory.decisions.outcomes import Argued, Countered, Strategy
+from theory.derivations.eigenvalues import by_formulas, explicit, formula_step, general_term, series_parts
+from theory.derivations.sphere import value_of
+from theory.errors import Unproved
+from theory.search.points import Spot, contains, values_of
+from theory.search.prover import Prover
+from theory.statements.kinds import Eigenvalues, Part, Relation
+from theory.statements.notions import EIGENVALUE, MULTIPLICITY, NAMED_KERNEL
+from theory.statements.regions import Region, exactly
+from theory.terms.facts import opposite
+from theory.terms.printing import ascii_text, text
+from theory.terms.term import (
+    ZERO,
+    Number,
+    Quantity,
+    Term,
+    is_a,
+    replaced,
+    substitute,
+    subterms,
+    whole_literal,
+)
+from theory.terms.values import NoValue, value_at
+from theory.terms.witnesses import told_apart
+
+# Where a failed proof looks for a counterexample: so many degrees, and these among each other name's values.
+_SEARCHED_DEGREES = 110
+_SEARCHED_PLACES = (0, 1, 2, 8)
+_LONGEST_SHOWN = 120
+
+
+def _quantities(*terms: Term) -> list[Term]:
+    parts = (part for each in terms for part in subterms(each, into_quantities=False))
+    return [part for part in dict.fromkeys(parts) if isinstance(part, Quantity)]
+
+
+def _is_spectral(part: Part) -> bool:
+    if not isinstance(part, Relation):
+        return isinstance(part, Eigenvalues) and part.digits is None
+    others = [x for x in _quantities(*part.sides) if not is_a(x, NAMED_KERNEL)]
+    return bool(others) and all(
+        is_a(x, EIGENVALUE) or is_a(x, MULTIPLICITY) or series_parts(x) for x in others
+    )
+
+
+def _formula_at(value: Term) -> Term:
+    """Of a quantity whose arguments are numbers. No step stands behind it."""
+    if (series := series_parts(value)) is not None:
+        return substitute(explicit(series[0].args[1]), {"theta": series[1][0] if series[1] else ZERO})
+    if not is_a(value, EIGENVALUE):
+        return value_of(formula_step(Prover(), value, Region()))
+    degree, dim = (int(rational_value(x) or 0) for x in value.args[2:])
+    for branch in general_term(value.args[1], dim) or ():
+        if branch.covers(degree):
+            return substitute(branch.formula, {"k": degree, "d": dim})
+    raise Unproved("no closed form could be derived for this kernel's eigenvalues")
+
+
+def _spots(region: Region) -> Iterator[Spot]:
+    """By rising degree."""
+    axes = {}
+    for name in sorted(region.variables, key=lambda name: name != "k"):
+        domain = aligned(region[name])
+        first = whole_literal(domain.low) if domain.low is not None and domain.step else None
+        if name == "k" and first is not None:
+            axes[name] = [Number(first + domain.step * i) for i in range(_SEARCHED_DEGREES)]
+        else:
+            values = [x for x in values_of(domain) if isinstance(x, Number)]
+            axes[name] = [values[i] for i in _SEARCHED_PLACES if i < len(values)]
+    spots = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+    return (spot for spot in spots if contains(region, spot))
+
+
+def _counter(statement: Eigenvalues | Relation) -> None:
+    """Raises Countered at the first degree at which the statement is seen to fail."""
+    facts = [goal.fact for goal in goals(statement)]
+    for spot, fact in ((spot, fact) for spot in _spots(statement.region) for fact in facts):
+        there = substitute(fact, spot)
+        there = replaced(there, {part: _formula_at(part) for part in _quantities(there)})
+        with suppress(NoValue):
+            if truth_at(opposite(there), {}):
+                raise _countered(statement, fact, spot, there)
+
+
+def _countered(statement: Eigenvalues | Relation, fact: Term, spot: Spot, there: Term) -> Countered:
+    prover, point = Prover(), Region(tuple((name, exactly(value)) for name, value in spot.items()))
+    denial, inside = goals(Counterexample(statement, point))
+    wrong = by_formulas(prover, denial.but(opposite(fact)), "compare the two values")
+    roots = [
+        wrong if wrong.conclusion == denial else prover.by("one_part", denial, wrong),
+        prover.prove(inside),
+    ]
+    left, right = told_apart(*(value_at(side, accuracy=256, exactly=rational_value) for side in there.args))
+    numbers = {name: whole_literal(value) for name, value in spot.items()}
+    witness = {name: ascii_text(spot[name]) if value is None else value for name, value in numbers.items()}
+    place = f"at {', '.join(f'{name} = {value}' for name, value in witness.items())}, " * bool(spot)
+    witness |= {"derived": left, "stated": right}
+    if isinstance(statement, Eigenvalues):
+        branches = (
+            general_term(statement.kernel, numbers["d"] if statement.region["d"].is_point else None) or ()
+        )
+        witness["formula"] = next(x.text() for x in branches if x.covers(numbers["k"] or 0))
+    against = f"not {right}" if fact.head == "=" else f"not {fact.head} {right}"
+    return Countered(f"{place}{text(fact.args[0])} is {left}, {against}", witness, point, roots)
+
+
+def _steps(statement: Eigenvalues | Relation, prover: Prover) -> list[Step]:
+    return [by_formulas(prover, goal, "compare with what is stated") for goal in goals(statement)]
+
+
+def _argue(statement: Eigenvalues | Relation) -> Argued:
+    try:
+        roots = _steps(statement, Prover())
+    except Unproved:
+        _counter(statement)
+        if count(statement.region) == math.inf:
+            raise
+        roots = _steps(statement, Prover(pieces=1, depth=0))
+    said = statement.text()
+    return Argued(roots, said if len(said) <= _LONGEST_SHOWN else f"for {statement.region.text()}")
+
+
+SPECTRA = Strategy(_is_spectral, _argue)
