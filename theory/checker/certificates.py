@@ -17,7 +17,7 @@ from theory.statements.regions import Domain, Region
 from theory.terms.facts import COMPARISONS
 from theory.terms.functions import FUNCTIONS
 from theory.terms.printing import text
-from theory.terms.term import E, Name, Number, Quantity, Term, Word, subterms
+from theory.terms.term import E, Name, Number, Quantity, Term, Word, binomial, subterms
 
 FORMAT = 1
 MOST_ENTRIES = 500_000
@@ -32,7 +32,7 @@ _LEAVES = {
         Number,
         r"-?(\d{1,4000}/[1-9]\d{0,4000}|(\d{1,4000}\.?\d{0,4000}|\.\d{1,4000})([eE][-+]?0*\d{1,4})?)",
     ),
-    "name": (Name, r"(?!pi$|π$)[^\W\d_]\w{0,60}"),
+    "name": (Name, r"(?!pi$|π$)[A-Za-zΑ-Ωα-ωℓ][A-Za-zΑ-Ωα-ω0-9_]{0,60}"),
     "word": (Word, r"[\w -]{1,60}"),
 }
 
@@ -164,11 +164,21 @@ class _Reader:
         return str(value["word"]) if isinstance(value, dict) else value
 
 
-def _require_unambiguous(terms: list[Term]) -> None:
-    """A statement is matched with its claim by its text, so two of its symbols must not look alike."""
-    symbols = {part for each in terms for part in subterms(each) if isinstance(part, Name) or part == E}
+def _require_unambiguous(statement: Any) -> None:
+    """A statement is matched with its claim by its text, so no part of it may look like something else."""
+    said = Term("and", *_terms_in(statement))
+    parts = list(subterms(said))
+    symbols = [part for part in parts if isinstance(part, Name) or part == E]
     if len(set(map(text, symbols))) < len(symbols):
         raise ValueError("two symbols of its statement print alike")
+    region = (statement.of if isinstance(statement, Counterexample) else statement).region
+    for name in sorted(said.names - set(region.variables)):
+        if name == "e" or len(text(Name(name)).partition("_")[0]) > 1:
+            raise ValueError(f"{name} has no domain, and does not look like a variable")
+    for part in parts:
+        has_word = not isinstance(part, Quantity) and any(isinstance(each, Word) for each in part.args)
+        if has_word or (part.head == "choose" and part != binomial(*part.args)):
+            raise ValueError("a part of its statement prints like another formula")
 
 
 def _terms_in(value: Any) -> list[Term]:
@@ -192,7 +202,7 @@ def replay(content: Any) -> Theorem:
             reader.value(content["statement"]),
             [reader.steps[str(n)] for n in content["roots"]],
         )
-        _require_unambiguous(_terms_in(statement))
+        _require_unambiguous(statement)
         statement.text()
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
         cause = f"it lacks, or does not know, {error}" if isinstance(error, KeyError) else str(error)

@@ -80,7 +80,6 @@ def check(statement: Provable, roots: Sequence[Step], *, steps: Sequence[Step] |
     check_steps(steps)
     try:
         needed = goals(statement)
-        require_ordered(statement.region)
     except (Unproved, *_MISUSE) as failure:
         raise Rejected(f"the statement cannot be proved: {failure}") from None
     for goal in needed:

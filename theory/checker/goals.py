@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from theory.checker.judgements import F, Judgement, require
+from theory.checker.judgements import F, Judgement, require, require_ordered
 from theory.statements.kinds import Eigenvalues, Part, Relation
 from theory.statements.notions import mu
 from theory.statements.regions import Region
@@ -71,6 +71,7 @@ def _read(statement: Provable) -> tuple[list[Term], Region]:
     require(type(statement) in _READINGS, "a statement of this kind has no proofs")
     facts, region = _READINGS[type(statement)](statement)
     require(facts, "it says nothing")
+    require_ordered(region)
     return facts, region
 
 

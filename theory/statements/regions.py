@@ -64,7 +64,8 @@ class Domain:
     def _shown(self, x: str, as_latex: bool) -> str:
         show = latex if as_latex else text
         words = latex_words if as_latex else str
-        if self.listed or self.is_point:
+        may_be_empty = self.open_low or self.open_high or (self.step and not self.whole_values())
+        if self.listed or (self.is_point and not may_be_empty):
             values, among = ", ".join(map(show, self.values())), r"\in \{{{}\}}" if as_latex else "in {{{}}}"
             return f"{x} {among.format(values)}" if len(self.listed) > 1 else f"{x} = {values}"
         kind = ("", "whole ", ("even ", "odd ")[self.residue % 2])[self.step] if self.step <= 2 else "whole "

@@ -51,5 +51,6 @@ def either(*facts: Term) -> Term:
 def opposite(fact: Term) -> Term:
     """Of a comparison or of being whole: what holds instead, wherever the terms have values."""
     if fact.head in ("<", "≤"):
-        return Term("≤" if fact.head == "<" else "<", *fact.args[::-1])
+        left, right = fact.args
+        return Term("≤" if fact.head == "<" else "<", right, left)
     return Term({"=": "≠", "≠": "=", "whole": "fractional", "fractional": "whole"}[fact.head], *fact.args)

@@ -120,7 +120,7 @@ class _Text:
         if fact.head in _FACTS:
             return self.of(fact.args[0]) + self.words(_FACTS[fact.head].format(""))
         parts = (self.of(part, _PRODUCT if part.head in ("and", "or") else _SUM) for part in fact.args)
-        return self.words(f" {fact.head} ").join(parts) or self.words("true")
+        return self.words(f" {fact.head} ").join(parts) or self.words(str(fact.head == "and").lower())
 
     def template(self, value: Quantity) -> str:
         chosen = value.notion.text

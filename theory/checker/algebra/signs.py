@@ -241,7 +241,10 @@ class SignedRing(Ring):
         domain, u, plain = self._range(atom), self.variable(atom), self.coefficients(polynomial, atom)
         assert domain is not None
         ends = [None if end is None else self.of(end) for end in (domain.low, domain.high)]
-        low, high = (end.top if end is not None and end.bottom.is_one() else None for end in ends)
+        low, high = (  # an equation for a quantity can bring the atom into its own end
+            end.top if end and end.bottom.is_one() and end.top.degrees()[atom.index] <= 0 else None
+            for end in ends
+        )
         if low is not None:
             yield self.coefficients(self._at(plain, low + u, self.one), atom), not domain.open_low, False
         if high is not None:

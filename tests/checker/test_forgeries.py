@@ -1,0 +1,99 @@
+"""Hand-made steps and certificates for false statements. Each would pass but for one guard."""
+
+import pytest
+
+from theory.checker.certificates import certificate, replay
+from theory.checker.check import Rejected, Theorem, check, check_steps
+from theory.checker.goals import Counterexample, goals
+from theory.checker.judgements import Judgement, Step
+from theory.errors import InputError
+from theory.statements.kinds import relation
+from theory.statements.notions import EIGENVALUE, SUM, d, k, mu, theta
+from theory.statements.regions import ANYWHERE, Domain, exactly, integers, reals, where
+from theory.terms.facts import at_most, below, either, equal
+from theory.terms.functions import cos
+from theory.terms.printing import latex, text
+from theory.terms.term import ONE, ZERO, Name, Number, Term, Word
+
+x, n, i = map(Name, "xni")
+
+
+def step(rule, fact, region=ANYWHERE, *arguments, premises=()):
+    return Step(rule, arguments, Judgement(fact, region), tuple(premises))
+
+
+def replayed(statement, rule, *arguments):
+    """With one step for each thing that it says."""
+    roots = tuple(step(rule, goal.fact, goal.region, *arguments) for goal in goals(statement))
+    return replay(certificate(Theorem(statement, roots, (), False)))
+
+
+def test_an_end_that_holds_its_own_variable_gives_no_sign():
+    total = SUM(i, -2, 1, 1)
+    region = where(equal(total, 2 * x), x=reals(total))  # x = −1 lies in it
+    with pytest.raises(Rejected, match="algebra does not show it"):
+        check_steps([step("algebra", at_most(0, x), region)])
+
+
+def test_a_comparison_of_three_terms_has_no_opposite():
+    with pytest.raises(Rejected):
+        check(relation(0, "=", 1), [step("absurd", equal(0, 1), ANYWHERE, Term("<", 0, 1, 0))])
+
+
+@pytest.mark.parametrize(
+    "empty", [reals(1, 1, "(]"), reals(1, 1, "[)"), Domain(ONE, ONE, step=2), integers(x, x)]
+)
+def test_a_domain_that_may_be_empty_does_not_print_as_a_point(empty):
+    point = where(n=exactly(empty.low))
+    assert where(n=empty).text() != point.text()
+    assert where(n=empty).latex() != point.latex()
+    assert where(n=integers(3, 3)).text() == "n = 3"
+
+
+def test_no_alternatives_do_not_print_as_true():
+    assert text(either()) == "false"
+
+
+def test_an_eigenvalue_shows_an_angle_that_is_not_theta():
+    constant = EIGENVALUE(x, cos(theta), k, d)
+    assert text(constant) != text(mu(cos(theta)))
+    assert latex(constant) != latex(mu(cos(theta)))
+
+
+@pytest.mark.parametrize(
+    ("looks", "statement", "point"),
+    [
+        ("e > 2", relation(Name("e"), ">", 2), {"e": 1}),
+        ("x² ≥ 0", relation(Name("x²"), "≥", 0), {"x²": -1}),
+        ("x + 1 ≥ 1 for x ≥ 0", relation(x + 1, "≥", 1 * Name("for") * x, "≥", 0), {"x": -1, "for": 1}),
+    ],
+)
+def test_a_name_cannot_pass_for_something_else(looks, statement, point):
+    assert statement.text() == looks
+    with pytest.raises(InputError, match="malformed"):
+        replayed(Counterexample(statement, where(**{a: exactly(b) for a, b in point.items()})), "every_point")
+
+
+def test_a_refuted_statement_has_a_sensible_region():
+    statement = relation(n, "≥", 2, region=where(n=Domain(ONE, step=-1)))
+    assert statement.text() == "n ≥ 2 for even n ≥ 1"
+    refutation = Counterexample(statement, where(n=exactly(1)))
+    facts = either(below(n, 2)), Term("and", *statement.region.conditions())
+    with pytest.raises(Rejected, match="bad stride"):
+        check(refutation, [step("every_point", fact, refutation.region) for fact in facts])
+
+
+def test_a_word_cannot_pass_for_a_formula():
+    word = Word("x y")
+    statement = relation(ZERO**2, "≤", word**2, region=where(at_most(0, word)))
+    assert statement.text() == "0² ≤ x y² for x y ≥ 0"
+    with pytest.raises(InputError, match="malformed"):
+        replayed(statement, "increasing", Number(2), at_most(0, word))
+
+
+def test_a_binomial_means_what_it_is_read_as():
+    """The polynomial has values at a negative top, where what is typed has none."""
+    statement = relation(Term("choose", -1, n), "≤", 1, region=where(n=integers(0, 3)))
+    assert statement.text() == "binomial(−1, n) ≤ 1 for whole n in [0, 3]"
+    with pytest.raises(InputError, match="malformed"):
+        replayed(statement, "every_point")
