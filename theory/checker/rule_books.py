@@ -2,6 +2,7 @@
 
 from theory.checker.rules import (
     arithmetic,
+    blocks,
     calculus,
     comparisons,
     gaussians,
@@ -10,6 +11,7 @@ from theory.checker.rules import (
     logic,
     neurons,
     rates,
+    series,
     sums,
 )
 
@@ -21,6 +23,8 @@ BOOKS = [
     integrals,
     gaussians,
     neurons,
+    blocks,
+    series,
     sums,
     rates,
     harmonics,

@@ -1,10 +1,13 @@
 """The provers of statements about quantities. The first that takes a statement gets it."""
 
 from theory.decisions.eigenvalues import SPECTRA
+from theory.decisions.neurons import MISALIGNMENTS, TWO_LAYERS
 from theory.decisions.outcomes import Strategy
 
 STRATEGIES: list[Strategy] = [
     # kernels of two-layer networks
+    TWO_LAYERS,
+    MISALIGNMENTS,
     # eigenvalues
     SPECTRA,
     # rates

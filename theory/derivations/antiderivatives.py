@@ -1,4 +1,4 @@
-"""Integrals of polynomials in x and in sines and cosines whose frequencies and phases may hold other names."""
+"""Integrals of polynomials in x, sines and cosines. A frequency or a phase may hold other names."""
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
@@ -6,12 +6,10 @@ from itertools import chain
 
 from theory.checker.algebra.normal import NormalForms, in_normal_forms
 from theory.checker.algebra.ratios import Ratio
-from theory.checker.judgements import Judgement, Step, require
+from theory.checker.judgements import Step, require
 from theory.derivations.waves import MOST_FREQUENCY, MOST_POWER
-from theory.search.forms import factored
 from theory.search.prover import Prover
 from theory.statements.regions import ANYWHERE, Region
-from theory.terms.facts import equal
 from theory.terms.functions import cos, sin
 from theory.terms.term import ONE, ZERO, Number, Term, product, substitute, total, whole_literal
 
@@ -96,9 +94,7 @@ def antiderivative(value: Term, x: Term, region: Region = ANYWHERE) -> Term:
     return total(summands)
 
 
-def integrated(prover: Prover, integral: Term, region: Region, remark: str = "") -> Step:
-    """integral = its value in lowest terms. No frequency may be 0 on only a part of the region."""
+def integrated(prover: Prover, integral: Term, region: Region) -> Step:
+    """integral = its value. No frequency may be 0 on only a part of the region."""
     x, integrand, *_ = integral.args
-    step = prover.lemma("fundamental", region, integral, antiderivative(integrand, x, region))
-    value = factored(step.conclusion.fact.args[1], region)
-    return prover.by("algebra", Judgement(equal(integral, value), region), step, remark=remark)
+    return prover.lemma("fundamental", region, integral, antiderivative(integrand, x, region))

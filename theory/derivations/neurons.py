@@ -1,20 +1,20 @@
 """The limiting kernel of a two-layer network, from the gradient of one neuron."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
 from theory.checker.check import MOST_WORK
 from theory.checker.judgements import Judgement, Step, require
-from theory.checker.rules.gaussians import along, gaussian_mean
+from theory.checker.rules.gaussians import along, gated, gaussian_mean
 from theory.checker.rules.neurons import WEIGHTS, WIDTHS, Network, described, neuron_term
 from theory.checker.work import allowance
 from theory.derivations.antiderivatives import integrated
 from theory.errors import Unproved
 from theory.search.forms import coefficients, expanded, factored
 from theory.search.prover import Prover
-from theory.statements.neurons import GATE, a, w1, w2
-from theory.statements.notions import theta
+from theory.statements.neurons import GATE, KERNEL_ERROR, a, w1, w2
+from theory.statements.notions import m, named, theta
 from theory.statements.regions import ANYWHERE, Region, reals, where
 from theory.terms.facts import equal
 from theory.terms.functions import cos, sin
@@ -35,6 +35,10 @@ _MEANT = {
 
 def right_side(step: Step) -> Term:
     return step.conclusion.fact.args[1]
+
+
+def put_in(value: Term, equations: Iterable[Step]) -> Term:
+    return replaced(value, {step.conclusion.fact.args[0]: right_side(step) for step in equations})
 
 
 def monomials(
@@ -65,7 +69,7 @@ def plain_neuron(network: Network) -> Term:
     first, second = _INPUTS
     value = substitute(value, {w1.label: first, w2.label: (second - first * cos(theta)) / sin(theta)})
     atoms = (a, *_INPUTS, *_GATES)
-    parts = monomials(value, atoms, where(m=WIDTHS))
+    parts = monomials(value, atoms, where(width=WIDTHS))
     return total([_times(size, *powered(atoms, powers)) for size, powers in parts])
 
 
@@ -103,16 +107,19 @@ def neuron_mean(prover: Prover, plain: Term) -> Step:
     arcs: dict[Term, Step] = {}
     for size, (power, *orders, first, second) in monomials(plain, (a, *_INPUTS, *_GATES)):
         value, angles = in_weights(product(powered(_INPUTS, orders))), [ZERO] * first + [theta] * second
-        gated = product([value, *(GATE(along(angle)) for angle in angles)])
-        triples += [size, Number(power), gated]
-        if gated not in arcs:
-            arcs[gated] = _over_arc(prover, prover.lemma("polar_form", ANGLES, value, sum(orders), *angles))
+        triples += [size, Number(power), rest := gated(value, angles)]
+        if rest not in arcs:
+            arcs[rest] = _over_arc(value, sum(orders), *angles)
     mean = gaussian_mean(WEIGHTS, in_weights(plain))
     split = prover.lemma("gaussian_moments", ANGLES, mean, *triples)
     return solved(prover, split, *arcs.values(), remark="a is independent of w")
 
 
-def _over_arc(prover: Prover, polar: Step) -> Step:
+@cache
+@allowance(MOST_WORK)
+def _over_arc(value: Term, degree: int, *angles: Term) -> Step:
+    prover = Prover()
+    polar = prover.lemma("polar_form", ANGLES, value, degree, *angles)
     integral = integrated(prover, right_side(polar).args[-1], ANGLES)
     return solved(prover, polar, integral, remark="in polar form, over the arc where the gates are open")
 
@@ -120,7 +127,7 @@ def _over_arc(prover: Prover, polar: Step) -> Step:
 def solved(prover: Prover, step: Step, *known: Step, remark: str) -> Step:
     """The step's equation, with what is known put into its right side."""
     left, right = step.conclusion.fact.args
-    value = arc_form(replaced(right, dict(each.conclusion.fact.args for each in known)))  # type: ignore[misc]
+    value = arc_form(put_in(right, known))
     return prover.by("algebra", step.conclusion.but(equal(left, value)), step, *known, remark=remark)
 
 
@@ -149,3 +156,19 @@ def limit_kernel(kernel: Term) -> Step:
         mean = neuron_mean(prover, plain)
         goal = Judgement(equal(kernel, right_side(mean)), ANGLES)
         return prover.by("algebra", goal, neuron, mean, remark="the limiting kernel")
+
+
+@cache
+@allowance(MOST_WORK)
+def kernel_error(name: str) -> Step:
+    """The root-mean-square error of the named network's kernel, at every width m and angle."""
+    prover, limit = Prover(), limit_kernel(kernel := named(name))
+    prover.learn(*limit.premises)
+    plain = plain_neuron(described(kernel)[0])
+    square = neuron_mean(prover, plain**2)
+    spread = square.conclusion.fact.args[0] - kernel**2
+    variance = put_in(spread, [square, limit])
+    prover.by("algebra", Judgement(equal(variance, spread), ANGLES), square, limit)
+    region, remark = ANGLES.with_domain("m", WIDTHS), "the error of a mean of m independent neurons"
+    error = KERNEL_ERROR(name, m, theta)
+    return prover.lemma("mean_of_neurons", region, error, in_weights(plain), variance, remark=remark)

@@ -1,6 +1,8 @@
 """Quantities about the random neurons of a two-layer network."""
 
-from theory.terms.term import Name, Notion
+from functools import partial
+
+from theory.terms.term import Name, Notion, Term
 
 MOST_ORDER = 16  # of an arc-cosine kernel
 
@@ -11,3 +13,20 @@ a, w1, w2 = map(Name, ("a", "w_1", "w_2"))
 GAUSSIAN = Notion("gaussian mean", "E_#1 &2", r"\mathbb{E}_{#1}\, &2", binds=True)
 # 1 where its argument is positive, and 0 elsewhere.
 GATE = Notion("gate", "H(#1)", r"H\left(#1\right)")
+
+
+def _entry_template(name: Term, part: Term, width: Term, p: Term, q: Term, *, style: int = 0) -> str:
+    """The diagonal is real."""
+    lead = "" if p == q and part.label == "Re" else ("#2 ", r"\operatorname{#2}")[style]
+    return lead + ("E[B_@3[#1](#4, #5)]", r"\mathbb{E}\left[B_{#3}[#1]\left(#4, #5\right)\right]")[style]
+
+
+# Each of these begins with the name of a two-layer kernel, and is about that network at its start.
+# (name, m, angle): √E[(K_m − κ)²], for the tangent kernel K_m at width m and its limit κ.
+KERNEL_ERROR = Notion("kernel error", "rms_@2[#1](#3)", r"\operatorname{rms}_{#2}[#1]\left(#3\right)")
+# (name, "Re" or "Im", m, p, q): the mean of an entry of K_m on the circle, in the basis exp(ipφ).
+MEAN_ENTRY = Notion("mean entry", _entry_template, partial(_entry_template, style=1))
+# (name, n, p, q): the nth moment of one neuron's entry, less its phase.
+ENTRY_MOMENT = Notion("entry moment", "M_@2(#3, #4)", r"M_{#2}\left(#3, #4\right)")
+# (name, k): the limit of m·E‖P̂_k − P_k‖²_F, where P̂_k projects on K_m's eigenvectors nearest frequency k.
+MISALIGNMENT = Notion("misalignment", "A_@2[#1]", "A_{#2}[#1]")

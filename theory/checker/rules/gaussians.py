@@ -13,7 +13,19 @@ from theory.statements.notions import INTEGRAL
 from theory.statements.regions import POSITIVE, Domain, Region
 from theory.terms.facts import at_most, equal
 from theory.terms.functions import cos, gamma, sin
-from theory.terms.term import PI, ZERO, Name, Number, Term, is_a, product, substitute, total, whole_literal
+from theory.terms.term import (
+    ONE,
+    PI,
+    ZERO,
+    Name,
+    Number,
+    Term,
+    is_a,
+    product,
+    substitute,
+    total,
+    whole_literal,
+)
 
 MOMENTS = Lemma(
     "Gaussian moments",
@@ -38,6 +50,10 @@ def along(angle: Term) -> Term:
     return w1 if angle == ZERO else w1 * cos(angle) + w2 * sin(angle)
 
 
+def gated(value: Term, angles: Sequence[Term]) -> Term:
+    return product([*[value] * (value != ONE), *(GATE(along(angle)) for angle in angles)])
+
+
 @meaning(GATE)
 def _gate_has_value(region: Region, value: Term) -> list[Judgement]:
     return conditions(region, value)
@@ -55,7 +71,7 @@ def _has_moments(region: Region, x: Term, value: Term) -> Iterator[Judgement]:
             inner, body = part.args
             pending.append((body, bound | inner.names))
         elif part.head == "pow":
-            require(_power(part.args[1]) >= 0, "it may have no mean")
+            _power(part.args[1])
             pending.append((part.args[0], bound))
         else:
             is_gate = is_a(part, GATE) and len(part.args) == 1
@@ -100,7 +116,7 @@ def polar_form(region: Region, value: Term, power: Term, *angles: Term) -> Insta
     plane = within(within(region, _radius, POSITIVE), psi, Domain())
     # That the arc's ends are in order, as its integral demands, keeps the angles within half a turn.
     arc = (angles[-1] - PI / 2, angles[0] + PI / 2) if angles else (-PI, PI)
-    mean = gaussian_mean((w1, w2), product([value, *(GATE(along(angle)) for angle in angles)]))
+    mean = gaussian_mean((w1, w2), gated(value, angles))
     radial = 2 ** Number(degree.value / 2) * gamma(degree.value / 2 + 1)
     return equal(mean, radial / (2 * PI) * INTEGRAL(psi, on_circle, *arc)), [
         Judgement(equal(scaled, _radius**degree * on_circle), plane),

@@ -7,8 +7,8 @@ from theory.checker.judgements import Judgement, Lemma, known, meaning, require,
 from theory.checker.rules.calculus import derivative
 from theory.checker.rules.gaussians import along, gaussian_mean
 from theory.checker.schemas import Instance, schema
-from theory.statements.neurons import GATE, MOST_ORDER, a, w1, w2
-from theory.statements.notions import NAMED_KERNEL, NETWORK_KERNEL, m
+from theory.statements.neurons import GATE, KERNEL_ERROR, MOST_ORDER, a, w1, w2
+from theory.statements.notions import NAMED_KERNEL, NETWORK_KERNEL
 from theory.statements.regions import Domain, Region, integers, reals
 from theory.terms.facts import below, equal
 from theory.terms.functions import cos, sin, sqrt
@@ -20,10 +20,13 @@ ONE_NEURON = Lemma(
     "is the expectation of one neuron's term, where only the weights in the plane of the inputs count.",
     assumed=True,
 )
+VARIANCE = Lemma(
+    "Variance of a mean", "A mean of m independent copies of X has the variance (E[X²] − E[X]²)/m."
+)
 WEIGHTS = (a, w1, w2)
 WIDTHS = integers(1)
-bias, _gate = Name("b"), Name("g")
-known(NETWORK_KERNEL)
+bias, _gate, _width = map(Name, ("b", "g", "width"))
+known(NETWORK_KERNEL, KERNEL_ERROR)
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Network:
     """
 
     trained: tuple[Term, ...]
-    scale: Term = 1 / sqrt(m)
+    scale: Term = 1 / sqrt(_width)
     input_std: Term = ONE
     output_std: Term = ONE
     unit: Term = ONE
@@ -46,7 +49,9 @@ NETWORKS = {
     **{f"arccos{order}": Network((a,), order=order) for order in range(MOST_ORDER + 1)},
     "relu-ntk": Network((a, w1, w2, bias)),
     "relu-ntk-nobias": Network((a, w1, w2)),
-    "relu-ntk-he": Network((a, w1, w2), sqrt(m), input_std=sqrt(2 / m), output_std=1 / sqrt(m), unit=1 / m),
+    "relu-ntk-he": Network(
+        (a, w1, w2), sqrt(_width), input_std=sqrt(2 / _width), output_std=1 / sqrt(_width), unit=1 / _width
+    ),
 }
 
 
@@ -64,7 +69,9 @@ def _without(network: Network, layer: Term) -> Network:
 
 def described(kernel: Term) -> tuple[Network, Term, list[Term]]:
     """The kernel's network and its angle, and the facts under which it is that network's."""
-    require(kernel.names.isdisjoint(x.label for x in (*WEIGHTS, bias, _gate, m)), "it uses a neuron's names")
+    require(
+        kernel.names.isdisjoint(x.label for x in (*WEIGHTS, bias, _gate, _width)), "it uses a neuron's names"
+    )
     if is_a(kernel, NAMED_KERNEL):
         name, angle, *frozen = kernel.args
         network, facts = network_named(name), []
@@ -74,7 +81,7 @@ def described(kernel: Term) -> tuple[Network, Term, list[Term]]:
         require(kind in (Word("ntk"), Word("nngp")) and depth == ONE, "it has more than one hidden layer")
         require(activation in (Word("relu"), Word("leaky-relu")), "its activation is no rectifier")
         # σ(cz) = cσ(z) for c > 0, so the weight std of the first layer joins that of the last.
-        network = Network(WEIGHTS if kind.label == "ntk" else (a,), weight_std**2 / sqrt(m), slope=slope)
+        network = Network(WEIGHTS if kind.label == "ntk" else (a,), weight_std**2 / sqrt(_width), slope=slope)
         frozen = [layer] * (layer != Word("no"))
         facts = [below(0, weight_std), equal(bias_std, 0), *[equal(slope, 0)] * (activation.label == "relu")]
     return _without(network, *frozen) if frozen else network, angle, [*facts, *reals(0, PI).conditions(angle)]
@@ -102,13 +109,13 @@ def neuron_term(network: Network, angle: Term) -> Term:
         output = network.scale * a * _gate * (w1 * cos(at) + w2 * sin(at) + bias) ** network.order
         values = drawn | {"g": network.slope + (1 - network.slope) * GATE(along(at))}
         gradients.append([substitute(derivative(output, x)[0], values) for x in network.trained])
-    return m * network.unit * total([first * second for first, second in zip(*gradients, strict=True)])
+    return _width * network.unit * total([first * second for first, second in zip(*gradients, strict=True)])
 
 
 def _is_neuron_term(region: Region, network: Network, angle: Term, value: Term) -> Judgement:
     """At every width, and for all weights."""
-    require(m.label not in value.names, "the neuron's term depends on the width")
-    for x, domain in ((m, WIDTHS), *((x, Domain()) for x in WEIGHTS)):
+    require(_width.label not in value.names, "the neuron's term depends on the width")
+    for x, domain in ((_width, WIDTHS), *((x, Domain()) for x in WEIGHTS)):
         region = within(region, x, domain)
     return Judgement(equal(neuron_term(network, angle), value), region)
 
@@ -117,8 +124,14 @@ def _is_neuron_term(region: Region, network: Network, angle: Term, value: Term) 
 def one_neuron(region: Region, kernel: Term, value: Term) -> Instance:
     network, angle, facts = described(kernel)
     mean = gaussian_mean(WEIGHTS, value)
-    return equal(kernel, mean), [
-        *facts,
-        _is_neuron_term(region, network, angle, value),
-        *conditions(region, mean),
-    ]
+    is_term = _is_neuron_term(region, network, angle, value)
+    return equal(kernel, mean), [*facts, is_term, *conditions(region, mean)]
+
+
+@schema("the network's kernel is a mean of m independent neurons' terms", VARIANCE, shows_values=True)
+def mean_of_neurons(region: Region, error: Term, value: Term, variance: Term) -> Instance:
+    require(is_a(error, KERNEL_ERROR), "that is no kernel's error")
+    name, m, angle = error.args
+    unbiased, premises = one_neuron(region, kernel := NAMED_KERNEL(name, angle), value)
+    spread = equal(variance, gaussian_mean(WEIGHTS, value**2) - kernel**2)
+    return equal(error, sqrt(variance / m)), [unbiased, spread, *premises, *WIDTHS.conditions(m)]
