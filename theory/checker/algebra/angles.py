@@ -37,6 +37,9 @@ def turn(ring: SignedRing, angle: Ratio) -> Turn:
 
 
 def _of_summand(ring: SignedRing, size: fmpq, part: Ratio) -> Turn:
+    if size < 0:  # so that opposite angles share their atoms
+        cosine, sine = _of_summand(ring, -size, part)
+        return cosine, -sine
     pi, atom = ring.of(PI), ring.as_atom(part.top) if part.bottom.is_one() else None
     halves = part * size / pi
     if (fixed := ring.fraction(halves / 2)) is not None:
