@@ -16,7 +16,6 @@ from checks.methods.eigenvalues import (
     prove_eigenvalues,
 )
 from checks.methods.measured_eigenvalues import grid_action, on_grid
-from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
 from checks.methods.untyped_proof import Proof
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot, Series
@@ -33,30 +32,6 @@ from theory.symbols import j, k, theta
 _NETWORK = "f = m^(−1/2) Σ a σ(w·x + b) with ReLU σ, a and w standard normal, b = 0 at the start, all trained"
 _MEASURE = "inputs are uniform on the circle, under the probability measure"
 
-_limit = KernelLimit(
-    "relu-ntk", (sin(theta) + 2 * (pi - theta) * cos(theta) + (pi - theta)) / (2 * pi), -S.Half, inputs=2
-)
-
-KERNEL = Claim(
-    id="circle.kernel",
-    title="The limiting tangent kernel on the circle",
-    text="At each angle the network's tangent kernel tends to Θ(θ) = (sin θ + 2(π−θ) cos θ + (π−θ))/(2π), "
-    "with a root-mean-square error proportional to m^(−1/2).",
-    latex=r"\Theta(\theta) = \frac{\sin\theta + 2(\pi-\theta)\cos\theta + (\pi-\theta)}{2\pi}",
-    source=THESIS,
-    assumptions=[_NETWORK, "inputs have length 1"],
-    notes=["The exact mean-square error at width m, from which the rate is read, is ours."],
-    statement=_limit,
-    methods=[KERNEL_LIMIT],
-    cross_checks=ON_REAL_NETWORKS,
-    twins={
-        "a bias that starts at 0 adds nothing": replace(
-            _limit, formula=_limit.formula - (pi - theta) / (2 * pi)
-        ),
-        "rate 1/m": replace(_limit, exponent=S.NegativeOne),
-    },
-    expected=Verdict.PROVED,
-)
 
 
 @dataclass(frozen=True)
@@ -203,4 +178,4 @@ UNCHANGED = Claim(
     expected=Verdict.PROVED,
 )
 
-CLAIMS = (KERNEL, SPECTRUM, ORDERING, NULL, UNCHANGED)
+CLAIMS = (SPECTRUM, ORDERING, NULL, UNCHANGED)

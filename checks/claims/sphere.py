@@ -6,7 +6,6 @@ from sympy import Expr, Rational, S, cos, gamma, pi, sin
 
 from checks.methods.eigenvalues import Eigenvalues, derived_term, match_branches, prove_eigenvalues
 from checks.methods.measured_eigenvalues import by_quadrature, on_random_points
-from checks.methods.tangent_kernel import KERNEL_LIMIT, ON_REAL_NETWORKS, KernelLimit
 from checks.methods.untyped_proof import Proof
 from checks.model.sources import OURS, cao
 from checks.model.untyped import UntypedClaim as Claim
@@ -19,28 +18,7 @@ NETWORK = "f = √m W₂σ(W₁x) with ReLU σ, W₁ ~ N(0, 2/m) and W₂ ~ N(0,
 MEASURE = "inputs are uniform on S^d ⊂ R^(d+1), d ≥ 1, under the probability measure"
 
 _step = (pi - theta) / (2 * pi)
-_ramp = (sin(theta) + (pi - theta) * cos(theta)) / (2 * pi)
-_limit = KernelLimit("relu-ntk-he", cos(theta) * _step + 2 * _ramp, -S.Half, inputs=4)
 
-KERNEL = Claim(
-    id="sphere.kernel",
-    title="The limiting tangent kernel under He initialisation",
-    text="At each angle the network's tangent kernel tends to tκ₁ + 2κ₂, with t = cos θ, κ₁ = (π−θ)/(2π) and "
-    "κ₂ = (sin θ + (π−θ) cos θ)/(2π). The root-mean-square error is proportional to m^(−1/2).",
-    latex=r"\kappa = \cos\theta\,\frac{\pi-\theta}{2\pi} "
-    r"+ 2\,\frac{\sin\theta + (\pi-\theta)\cos\theta}{2\pi}",
-    source=cao("Eqs. 3.1–3.3"),
-    assumptions=[NETWORK, "inputs have length 1"],
-    notes=["These equations of the source give the limit. The error at width m is our addition."],
-    statement=_limit,
-    methods=[KERNEL_LIMIT],
-    cross_checks=ON_REAL_NETWORKS,
-    twins={
-        "no factor 2 from He's variance": replace(_limit, formula=cos(theta) * _step + _ramp),
-        "a factor 2 on both layers": replace(_limit, formula=2 * cos(theta) * _step + 2 * _ramp),
-    },
-    expected=Verdict.PROVED,
-)
 
 
 def _spectra(dim: Expr, *, scale: int = 1) -> tuple[Eigenvalues, ...]:
@@ -126,4 +104,4 @@ NULL = Claim(
     expected=Verdict.PROVED,
 )
 
-CLAIMS = (KERNEL, SPECTRA, NULL)
+CLAIMS = (SPECTRA, NULL)

@@ -4,5 +4,6 @@ from . import comparisons as comparisons
 from . import concentration as concentration
 from . import eigenspaces as eigenspaces
 from . import evolution as evolution
+from . import finite_networks as finite_networks
 from . import projection_curves as projection_curves
 from . import sphere_learning as sphere_learning

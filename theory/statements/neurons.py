@@ -2,7 +2,10 @@
 
 from functools import partial
 
-from theory.terms.term import Name, Notion, Term
+from theory.statements.kinds import AllOf, all_of, relation
+from theory.statements.notions import m, named, theta
+from theory.statements.regions import integers, reals, where
+from theory.terms.term import HALF, PI, Name, Notion, Term
 
 MOST_ORDER = 16  # of an arc-cosine kernel
 
@@ -30,3 +33,14 @@ MEAN_ENTRY = Notion("mean entry", _entry_template, partial(_entry_template, styl
 ENTRY_MOMENT = Notion("entry moment", "M_@2(#3, #4)", r"M_{#2}\left(#3, #4\right)")
 # (name, k): the limit of m·E‖P̂_k − P_k‖²_F, where P̂_k projects on K_m's eigenvectors nearest frequency k.
 MISALIGNMENT = Notion("misalignment", "A_@2[#1]", "A_{#2}[#1]")
+
+
+def tends_to(name: str, formula: Term, *, on_diagonal: Term) -> AllOf:
+    """The network's kernel tends to the formula, with an error ∝ m^(−1/2) that is given at m = 1 and θ = 0."""
+    angles = where(theta=reals(0, PI))
+    error, at_width_one = KERNEL_ERROR(name, m, theta), KERNEL_ERROR(name, 1, theta)
+    return all_of(
+        relation(named(name), "=", formula, region=angles),
+        relation(error, "=", at_width_one * m**-HALF, region=angles.with_domain("m", integers(1))),
+        relation(KERNEL_ERROR(name, 1, 0), "=", on_diagonal),
+    )
