@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sympy import Expr, Rational, S, cos, pi, sin
+from sympy import Expr, Rational, S, pi
 
 from checks.execution.context import Context
 from checks.methods.agreement import agree
@@ -27,11 +27,10 @@ from theory.exact.general_term import Branch
 from theory.exact.mercer import trace
 from theory.kernels.two_layer import derive_kernel
 from theory.proofs.derivation import Derivation
-from theory.symbols import j, k, theta
+from theory.symbols import j, k
 
 _NETWORK = "f = m^(−1/2) Σ a σ(w·x + b) with ReLU σ, a and w standard normal, b = 0 at the start, all trained"
 _MEASURE = "inputs are uniform on the circle, under the probability measure"
-
 
 
 @dataclass(frozen=True)

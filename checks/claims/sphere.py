@@ -1,8 +1,6 @@
 """Cao et al.'s network on the sphere S^d: its kernel and the kernel's eigenvalues."""
 
-from dataclasses import replace
-
-from sympy import Expr, Rational, S, cos, gamma, pi, sin
+from sympy import Expr, Rational, S, cos, gamma, pi
 
 from checks.methods.eigenvalues import Eigenvalues, derived_term, match_branches, prove_eigenvalues
 from checks.methods.measured_eigenvalues import by_quadrature, on_random_points
@@ -18,7 +16,6 @@ NETWORK = "f = √m W₂σ(W₁x) with ReLU σ, W₁ ~ N(0, 2/m) and W₂ ~ N(0,
 MEASURE = "inputs are uniform on S^d ⊂ R^(d+1), d ≥ 1, under the probability measure"
 
 _step = (pi - theta) / (2 * pi)
-
 
 
 def _spectra(dim: Expr, *, scale: int = 1) -> tuple[Eigenvalues, ...]:

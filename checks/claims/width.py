@@ -38,7 +38,7 @@ MEAN = Claim(
     twins={"biases that start at 0 add nothing": instead(named(KERNEL), named("relu-ntk-nobias"))},
     assumptions=[
         NETWORK,
-        "B_m(p, q) is an entry of its tangent kernel at the start, in the basis exp(ipφ). So the statement is "
+        "B_m(p, q) is an entry of its tangent kernel at the start, in the basis exp(ipφ). So this is "
         "the source's E[B_m] = Λ_K, for every K.",
     ],
     expected=Verdict.PROVED,

@@ -60,7 +60,8 @@ def sampled_entries(part: Relation, context: Context) -> Evidence:
 def sampled_squares(context: Context) -> Evidence:
     """The second moments, on which the misalignments rest."""
     pairs = [(p, side * q) for p, q in combinations(_DEGREES, 2) for side in (1, -1)]
-    squares = _NARROW * np.abs(_entries(context)[:, *zip(*pairs, strict=True)]) ** 2
+    rows, columns = np.transpose(pairs)
+    squares = _NARROW * np.abs(_entries(context)[:, rows, columns]) ** 2
     derived, labels = [float(second_moment(*pair)) for pair in pairs], list(map(str, pairs))
     return mean_equals("m·|B_m|²", squares, derived, context.alpha, labels=labels)
 
@@ -73,7 +74,10 @@ def against_a_grid(context: Context) -> Evidence:
 
 @taking(Relation, lambda part: part.signs == ("<",) and all(is_a(x, MISALIGNMENT) for x in part.sides))
 def sampled_order(part: Relation, context: Context) -> Evidence:
-    errors, (better, worse) = _WIDE * misalignments(context, _WIDE)[:, 0], (int(x.args[1].label) for x in part.sides)
+    errors, (better, worse) = (
+        _WIDE * misalignments(context, _WIDE)[:, 0],
+        (int(x.args[1].label) for x in part.sides),
+    )
     series = [Series(f"m = {_WIDE:,}", _DEGREES, errors.mean(0).tolist(), "points")]
     figures = [Plot("The dip at k = 2", "frequency k", "m·E‖P̂_k − P_k‖²_F", series, log_y=True)]
     difference, name = errors[:, better] - errors[:, worse], f"m × error at k = {better} less k = {worse}"

@@ -31,7 +31,10 @@ _LABELS = [f"θ = {i}π/8" for i in range(len(_ANGLES))]
 
 def _rows(name: str, context: Context, width: int) -> np.ndarray:
     # Narrow networks are cheap, and the moment tests, which read the narrowest, need many.
-    trials, sampler = context.pick(quick=1, full=8) * max(500, 2**19 // width), samplers.finite_networks.kernel_rows
+    trials, sampler = (
+        context.pick(quick=1, full=8) * max(500, 2**19 // width),
+        samplers.finite_networks.kernel_rows,
+    )
     options = {"name": name, "inputs": _INPUTS[name], "width": width, "angles": _ANGLES}
     return context.sample(f"m = {width}", sampler, trials=trials, batch=2**16 // width, **options)
 
@@ -75,7 +78,9 @@ def _kernel_variance(name: str, context: Context) -> Evidence:
 def _by_autograd(name: str, context: Context) -> Evidence:
     """The matrix products that the statistical checks use give what autograd gives."""
     width, inputs, kernels = _WIDTHS[-1], _INPUTS[name], samplers.finite_networks.kernel_both_ways
-    slow, fast = kernels(context.stream("autograd"), name=name, inputs=inputs, width=width, angles=_ANGLES).cpu()
+    slow, fast = kernels(
+        context.stream("autograd"), name=name, inputs=inputs, width=width, angles=_ANGLES
+    ).cpu()
     rounding = 2 * width * (inputs + 2) * sys.float_info.epsilon * float(slow.max())
     return agree("the autograd kernel", slow, fast, rounding)
 

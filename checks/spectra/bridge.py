@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 
@@ -10,13 +11,14 @@ from flint import arb
 from torch import Tensor
 
 import numerics.operators.kernels
-from theory.arithmetic.balls import enclosed, in_balls
+from theory.arithmetic.balls import enclosed
 from theory.arithmetic.programs import Arithmetic, Operation, Program
 from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO
+from theory.derivations.waves import decomposed
+from theory.errors import Unproved
 from theory.kernels.kernel import Kernel
-from theory.kernels.views import term_of
-from theory.proofs.trigonometric import summed, trigonometric_terms
 from theory.terms.precision import precision
+from theory.terms.values import float_at
 
 # (sin x − x cos x)/x³ in powers of x². On [0, π] the first term left out is below 1e-21.
 _RATIO = [(-1) ** i * (2 * i + 2) / math.factorial(2 * i + 3) for i in range(16)]
@@ -26,14 +28,15 @@ _RATIO = [(-1) ** i * (2 * i + 2) / math.factorial(2 * i + 3) for i in range(16)
 def numeric_kernel(kernel: Kernel) -> numerics.operators.kernels.Kernel:
     """The kernel in torch. It can be pickled, and has terms if it is a polynomial in θ, sin θ and cos θ."""
     _program(kernel)  # so that a kernel which torch cannot evaluate is refused here
-    terms = trigonometric_terms(kernel.formula) if kernel.recipe.is_wave_polynomial else None
-    # SymPy proposes the terms, and their sum is held against the kernel.
-    if terms is None or not in_balls(term_of(summed(terms)) - kernel.recipe.result)(arb(1)).contains(0):
+    sizes = None
+    with suppress(Unproved):
+        sizes = decomposed(kernel.recipe.result) if kernel.recipe.is_wave_polynomial else None
+    if sizes is None:
         return numerics.operators.kernels.Kernel(_Function(kernel))
-    listed = (
-        numerics.operators.kernels.WaveTerm(*key, *(float(enclosed(term_of(size))) for size in pair))
-        for key, pair in terms.items()
-    )
+    pairs: dict[tuple[int, int], list[float]] = {}
+    for wave, size in sizes.items():
+        pairs.setdefault((wave.power, wave.frequency), [0.0, 0.0])[wave.is_sine] = float_at(size)
+    listed = (numerics.operators.kernels.WaveTerm(*key, *pair) for key, pair in pairs.items())
     return numerics.operators.kernels.Kernel(_Function(kernel), tuple(listed))
 
 

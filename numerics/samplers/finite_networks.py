@@ -30,7 +30,9 @@ def kernel_rows(
     return network.kernel_scale * two_layer_ntk(network, _points(stream, inputs, angles))[:, 0]
 
 
-def kernel_both_ways(stream: Stream, *, name: str, inputs: int, width: int, angles: Sequence[float]) -> Tensor:
+def kernel_both_ways(
+    stream: Stream, *, name: str, inputs: int, width: int, angles: Sequence[float]
+) -> Tensor:
     """One network's kernel by autograd, and by matrix products."""
     network, points = _NETWORKS[name](stream, inputs=inputs, width=width), _points(stream, inputs, angles)
     return network.kernel_scale * torch.stack([ntk(network, points) for ntk in (autograd_ntk, two_layer_ntk)])
@@ -41,7 +43,7 @@ def blocks(stream: Stream, trials: int, *, width: int, max_degree: int) -> Tenso
 
 
 def block_both_ways(stream: Stream, *, width: int, max_degree: int, points: int) -> tuple[Tensor, float]:
-    """One network's block from its arcs and on a grid, with biases as after training; and the grid's error."""
+    """One network's block from its arcs and on a grid, with biases as after training; and its error."""
     network, grid = BiasedNetwork(stream, inputs=2, width=width), CircleGrid(points, stream.device)
     assert network.bias is not None
     network.bias.detach().copy_(stream.normal(width))

@@ -15,8 +15,6 @@ from theory.errors import InputError
 from theory.exact import asymptotics, circle, sphere, sphere_series
 from theory.exact import counting as multiplicity
 from theory.exact.general_term import Branch
-from theory.kernels import gaussian, two_layer
-from theory.proofs import calculus
 from theory.proofs.derivation import Derivation
 from theory.symbols import d, k, theta
 
@@ -99,8 +97,6 @@ def test_the_erratum_has_a_limit_for_its_witness():
 
 
 _CACHES = (
-    gaussian._arc_cosine,
-    two_layer._kernel,
     circle.general_term,
     sphere.general_term,
     sphere._rational_factor,
@@ -132,9 +128,6 @@ def doubled(value):
 @pytest.mark.parametrize(
     ("claim", "owner", "name", "fault"),
     [
-        (circle_claims.KERNEL, gaussian, "_radial_moment", doubled),
-        (circle_claims.KERNEL, calculus, "antiderivative", doubled),
-        (sphere_claims.KERNEL, two_layer, "_neuron_term", doubled),
         (circle_claims.SPECTRUM, circle, "wave_antiderivative", doubled),
         (circle_claims.NULL, circle, "_eigenvalue", doubled),
         (

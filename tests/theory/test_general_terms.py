@@ -10,15 +10,15 @@ from theory.errors import InputError, Unproved
 from theory.exact import circle, sphere
 from theory.exact.asymptotics import LeadingTerm, leading_term
 from theory.exact.counting import general_multiplicity, general_rank
-from theory.kernels.gaussian import MOST_ORDER, arc_cosine
-from theory.kernels.two_layer import NAMES, derive_kernel
+from theory.kernels.kernel import named_kernel
+from theory.kernels.two_layer import NAMES
 from theory.proofs.derivation import Derivation
 from theory.proofs.trigonometric import summed, trigonometric_terms
 from theory.symbols import d, j, k, theta
 
 
 def kernel(name):
-    return derive_kernel(name, Derivation())
+    return named_kernel(name).formula
 
 
 def integral(expression, degree, dim):
@@ -46,7 +46,7 @@ def test_arc_cosine_is_cho_and_sauls_derivative_formula(order):
         inner = -inner.diff(theta) / sin(theta)
     known = sin(theta) ** (2 * order + 1) * inner / (2 * pi)
     for angle in (Rational(1, 3), Rational(5, 2)):
-        assert float(arc_cosine(order, Derivation()).subs(theta, angle)) == close(known.subs(theta, angle))
+        assert float(kernel(f"arccos{order}").subs(theta, angle)) == close(known.subs(theta, angle))
 
 
 def test_the_named_kernels_are_sums_of_arc_cosine_kernels():
@@ -59,8 +59,8 @@ def test_the_named_kernels_are_sums_of_arc_cosine_kernels():
 def test_bad_requests_are_refused():
     for request in (
         lambda: kernel("relu"),
-        lambda: arc_cosine(-1, Derivation()),
-        lambda: arc_cosine(MOST_ORDER + 1, Derivation()),
+        lambda: kernel("arccos-1"),
+        lambda: kernel("arccos17"),
         lambda: multiplicity(0, 1),
         lambda: multiplicity(2, -1),
     ):
@@ -121,7 +121,7 @@ def test_the_sphere_in_dimensions_that_it_was_not_confirmed_in(expression):
 
 @pytest.mark.parametrize("order", range(4))
 def test_arc_cosine_eigenvalues_are_squares_of_the_activations(order):
-    term = sphere.general_term(arc_cosine(order, Derivation()))
+    term = sphere.general_term(kernel(f"arccos{order}"))
     for dim in map(S, (1, 4, 783)):
         for degree in map(S, (0, 1, 2, 3, 4, 5, 100, 101)):
             ramp = gamma(order + 1) * gamma((dim + 1) / 2) / 2 ** (order + 1)

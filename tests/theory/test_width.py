@@ -1,24 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
-from sympy import Rational, pi
 
-from theory.errors import InputError, Unproved
-from theory.learning import width
-from theory.learning.width import enclose_misalignment, first_order_misalignment, mean_block, second_moment
-from theory.proofs.derivation import Derivation
-
-
-@pytest.fixture
-def afresh():
-    """A corrupted derivation must neither read nor fill the caches."""
-    caches = (width._neuron, width._coupling, mean_block, first_order_misalignment)
-    for function in caches:
-        function.cache_clear()
-    yield
-    for function in caches:
-        function.cache_clear()
+from theory.checker.check import check_steps
+from theory.checker.judgements import in_order
+from theory.derivations.blocks import bounded_misalignment, entry_moment
+from theory.errors import InputError
+from theory.learning.width import first_order_misalignment, second_moment
+from theory.statements.neurons import ENTRY_MOMENT, MISALIGNMENT
+from theory.terms.values import float_at
 
 
 def by_quadrature(top):
@@ -38,10 +27,10 @@ def by_quadrature(top):
     return degrees, mean.diagonal(), square
 
 
-def test_the_mean_is_the_known_spectrum():
-    known = [Rational(1, 4) + 3 / pi**2, Rational(1, 4) + 1 / pi**2, 7 / (9 * pi**2), 1 / (9 * pi**2)]
-    assert [(mean_block().at(k) - value).expand() for k, value in enumerate(known)] == [0] * 4
-    assert mean_block().at(101) == 1 / (101 * pi) ** 2
+def test_the_mean_agrees_with_quadrature():
+    degrees, mean, _ = by_quadrature(4)
+    steps = (entry_moment(ENTRY_MOMENT("relu-ntk", 1, int(k), int(k))) for k in degrees)
+    np.testing.assert_allclose([float_at(step.conclusion.fact.args[1]) for step in steps], mean, atol=1e-14)
 
 
 def test_second_moments_agree_with_quadrature():
@@ -61,34 +50,14 @@ def test_the_first_order_formula_agrees_with_quadrature(top):
 
 @pytest.mark.parametrize("degree", [0, 2, 3])
 def test_a_short_sum_with_its_tail_encloses_a_long_one(degree):
-    low, high = enclose_misalignment(degree, Derivation(), top=101)
-    inner_low, inner_high = enclose_misalignment(degree, Derivation())
-    assert low <= inner_low < inner_high <= high
-    assert inner_high - inner_low < inner_low / 100
+    below, above = (bounded_misalignment(MISALIGNMENT("relu-ntk", degree), 8, side) for side in (False, True))
+    check_steps(list(in_order(below, above)))
+    low, high = float_at(below.conclusion.fact.args[0]), float_at(above.conclusion.fact.args[1])
+    # The rest falls like 1/top, which extrapolation removes.
+    limit = 2 * float(first_order_misalignment(degree, 400)) - float(first_order_misalignment(degree, 200))
+    assert low - 0.005 < limit < high + 0.005 and high - low < low / 50
 
 
-def test_a_tail_that_starts_too_near_is_not_certified():
-    with pytest.raises(Unproved, match="far below"):
-        enclose_misalignment(3, Derivation(), top=6)
+def test_a_frequency_outside_the_block_is_refused():
     with pytest.raises(InputError, match="not among"):
         first_order_misalignment(3, 2)
-
-
-def test_wrong_mixing_breaks_the_proof(afresh, monkeypatch):
-    monkeypatch.setattr(width, "_mixed", lambda at, k: [at(k), at(k - 1), at(k + 1)])
-    with pytest.raises(Unproved, match="mixes"):
-        mean_block()
-
-
-def test_a_dropped_gradient_breaks_the_proof(afresh, monkeypatch):
-    monkeypatch.setattr(width, "_products", lambda x, y: (x[1] * y[1], x[1] * y[1] + x[2] * y[2]))
-    with pytest.raises(Unproved, match="one neuron's entry"):
-        mean_block()
-
-
-def test_couplings_that_do_not_decay_are_not_summed(afresh, monkeypatch):
-    neuron = width._neuron()
-    with monkeypatch.context() as patch:
-        patch.setattr(width, "_neuron", lambda: replace(neuron, square=neuron.square + 1))
-        with pytest.raises(Unproved, match="telescope"):
-            enclose_misalignment(2, Derivation())

@@ -48,20 +48,20 @@ def _polynomial_mean(prover: Prover, variables: Sequence[Term], value: Term, rem
 @cache
 @allowance(MOST_WORK)
 def _monomial_mean(variables: tuple[Term, ...], value: Term) -> Step:
-    return _polynomial_mean(Prover(), variables, value)
+    return _polynomial_mean(Prover(depth=0), variables, value)
 
 
 @cache
 @allowance(MOST_WORK)
 def _general_moment(power: Term) -> Step:
     remark = "a neuron's entry less its phase; O and J are products of its gradient's Fourier coefficients"
-    return _polynomial_mean(Prover(), WEIGHTS, ENTRY**power, remark)
+    return _polynomial_mean(Prover(depth=0), WEIGHTS, ENTRY**power, remark)
 
 
 @cache
 @allowance(MOST_WORK)
 def _integral(integral: Term, region: Region) -> Step:
-    step = integrated(prover := Prover(), integral, region)
+    step = integrated(prover := Prover(depth=0), integral, region)
     return prover.by("algebra", Judgement(equal(integral, factored(right_side(step), region)), region), step)
 
 
@@ -77,7 +77,7 @@ def _with_integrals(prover: Prover, step: Step, *known: Step, remark: str) -> St
 @allowance(MOST_WORK)
 def entry_moment(moment: Term, region: Region = _INDICES, remark: str = "") -> Step:
     """moment = its closed form. No frequency may be next to 0 on only a part of the region."""
-    prover, general = Prover(), _general_moment(moment.args[1])
+    prover, general = Prover(depth=0), _general_moment(moment.args[1])
     prover.learn(general)
     step = prover.lemma("entry_moment", region.about(moment.names), moment, right_side(general))
     return _with_integrals(prover, step, remark=remark)
@@ -171,7 +171,7 @@ def misalignment_bound(misalignment: Term, terms: int, is_upper: bool) -> Term:
 @cache
 @allowance(MOST_WORK)
 def bounded_misalignment(misalignment: Term, terms: int, is_upper: bool) -> Step:
-    prover, (low, rest) = Prover(), _parts(misalignment, terms)
+    prover, (low, rest) = Prover(depth=0), _parts(misalignment, terms)
     moments, bounds = moments_in(low), [series.step(prover, is_upper) for series in rest]
     for needed in conditions(ANYWHERE, low):
         prover.by("algebra", needed, *moments)

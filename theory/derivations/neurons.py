@@ -118,7 +118,7 @@ def neuron_mean(prover: Prover, plain: Term) -> Step:
 @cache
 @allowance(MOST_WORK)
 def _over_arc(value: Term, degree: int, *angles: Term) -> Step:
-    prover = Prover()
+    prover = Prover(depth=0)
     polar = prover.lemma("polar_form", ANGLES, value, degree, *angles)
     integral = integrated(prover, right_side(polar).args[-1], ANGLES)
     return solved(prover, polar, integral, remark="in polar form, over the arc where the gates are open")
@@ -148,7 +148,7 @@ def limit_kernel(kernel: Term) -> Step:
         has_limit_kernel(kernel), "it is no kernel of one hidden layer of rectifiers whose biases start at 0"
     )
     with allowance(MOST_WORK):
-        prover, plain = Prover(), plain_neuron(described(kernel)[0])
+        prover, plain = Prover(depth=0), plain_neuron(described(kernel)[0])
         remark = (
             "one neuron's product of gradients; a, w_1 and w_2 are standard normal, and H is the unit step"
         )
@@ -162,7 +162,7 @@ def limit_kernel(kernel: Term) -> Step:
 @allowance(MOST_WORK)
 def kernel_error(name: str) -> Step:
     """The root-mean-square error of the named network's kernel, at every width m and angle."""
-    prover, limit = Prover(), limit_kernel(kernel := named(name))
+    prover, limit = Prover(depth=0), limit_kernel(kernel := named(name))
     prover.learn(*limit.premises)
     plain = plain_neuron(described(kernel)[0])
     square = neuron_mean(prover, plain**2)

@@ -14,13 +14,11 @@ from theory.arithmetic.balls import enclosed
 from theory.arithmetic.rewriting import tidy
 from theory.errors import InputError
 from theory.kernels.formulas import recipe_of
-from theory.kernels.gaussian import MOST_ORDER, arc_cosine
 from theory.kernels.recipes import Recipe
 from theory.kernels.structure import Structure, TwoLayer, Typed
-from theory.kernels.two_layer import NAMES, derive_kernel
+from theory.kernels.two_layer import NAMES, limit_expression
 from theory.kernels.views import expression_of, term_of
-from theory.proofs.derivation import Derivation
-from theory.proofs.trigonometric import cosine_polynomials
+from theory.statements.neurons import MOST_ORDER
 from theory.statements.notions import theta
 from theory.terms.functions import cos
 from theory.terms.precision import alone, precision
@@ -148,7 +146,7 @@ def named_kernel(name: str, *, frozen: str | None = None) -> Kernel:
     ``frozen`` keeps the "first" or the "last" layer of a ``relu-ntk`` kernel from being trained.
     """
     kernel = Kernel(f"{name}, {frozen} layer frozen" if frozen else name, _derived(name, frozen))
-    vars(kernel).update(structure=TwoLayer(name, frozen))
+    vars(kernel).update(structure=TwoLayer(re.sub(r"(?<=arccos)0+(?=.)", "", name), frozen))
     return kernel
 
 
@@ -162,26 +160,19 @@ def _derived(name: str, frozen: str | None) -> Expr:
     if order:
         if frozen is not None:
             raise InputError(f"{name} has no layer to freeze: use ntk or one of the relu-ntk kernels")
-        return arc_cosine(int(order[1]), Derivation())
-    whole = derive_kernel(name, Derivation())
-    if frozen is None:
-        return whole
-    require_layer(frozen)
-    # The last layer's gradient is the features, and of the two layers only their kernel contains sin θ.
-    features = arc_cosine(1, Derivation())
-    last = features * _sine_part(whole) / _sine_part(features)
-    return last if frozen == "first" else (whole - last).expand()
+        if int(order[1]) > MOST_ORDER:
+            raise InputError(
+                f"the order of an arc-cosine kernel must be from 0 to {MOST_ORDER}, not {int(order[1])}"
+            )
+        return limit_expression(f"arccos{int(order[1])}")
+    if frozen is not None:
+        require_layer(frozen)
+    return limit_expression(name, frozen)
 
 
 def require_layer(frozen: str) -> None:
     if frozen not in FROZEN:
         raise InputError(f"the frozen layer is {' or '.join(FROZEN)}, not {frozen!r}")
-
-
-def _sine_part(expression: Expr) -> Expr:
-    parts = cosine_polynomials(expression)
-    assert parts is not None
-    return parts[2]
 
 
 @alone

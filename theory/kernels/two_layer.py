@@ -18,7 +18,9 @@ def limit_expression(name: str, frozen: str | None = None) -> Expr:
     """As papers write it: polynomials in cos θ, times sin θ, π − θ and 1."""
     parts = arc_parts(right_side(limit_kernel(named(name, frozen))))
     assert parts is not None
-    sine, angle, rest = (sympy.factor_terms(expression_of(x, {"t": t}).expand()).subs(t, cos(theta)) for x in parts)
+    sine, angle, rest = (
+        sympy.factor_terms(expression_of(x, {"t": t}).expand()).subs(t, cos(theta)) for x in parts
+    )
     formula = rest + angle * (pi - theta) + sine * sin(theta)
     return formula.expand() if frozen == "last" else formula
 

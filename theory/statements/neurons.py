@@ -36,7 +36,7 @@ MISALIGNMENT = Notion("misalignment", "A_@2[#1]", "A_{#2}[#1]")
 
 
 def tends_to(name: str, formula: Term, *, on_diagonal: Term) -> AllOf:
-    """The network's kernel tends to the formula, with an error ∝ m^(−1/2) that is given at m = 1 and θ = 0."""
+    """Its kernel tends to the formula, with an error ∝ m^(−1/2) that is given at m = 1 and θ = 0."""
     angles = where(theta=reals(0, PI))
     error, at_width_one = KERNEL_ERROR(name, m, theta), KERNEL_ERROR(name, 1, theta)
     return all_of(

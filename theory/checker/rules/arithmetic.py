@@ -44,7 +44,7 @@ def count(region: Region) -> float:
     return math.prod(size(domain) for _, domain in region.domains)
 
 
-def _holds(fact: Term, point: Mapping[str, Term]) -> bool:
+def holds_at_point(fact: Term, point: Mapping[str, Term]) -> bool:
     with suppress(NoValue):
         return bool(truth_at(fact, point))
     return False
@@ -57,7 +57,7 @@ def every_point(goal: Judgement) -> list[Judgement]:
         count(region) <= MOST_LISTED and not any(d.names for _, d in region.domains), "it has too many points"
     )
     for point in region.points():
-        if not _holds(goal.fact, point):
+        if not holds_at_point(goal.fact, point):
             raise Doubtful(point)
     return []
 
@@ -84,7 +84,7 @@ def partition(goal: Judgement, most: Term) -> list[Judgement]:
                 for (a, b), (low, high) in zip(piece, whole, strict=True)
             ]
             corner = {name: Number(low) for name, (low, _) in zip(names, piece, strict=True)}
-            if ball < 0 or not (any(shares) or _holds(goal.fact, corner)):
+            if ball < 0 or not (any(shares) or holds_at_point(goal.fact, corner)):
                 raise Doubtful(corner)
             if any(shares):
                 axis = shares.index(max(shares))

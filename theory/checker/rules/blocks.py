@@ -4,6 +4,8 @@ A neuron with w = ρ(cos ψ, sin ψ) is on where v = φ − ψ has |v| < π/2. I
 times cos v, sin v and 1 in w along itself, w across and b. So its entry is exp(−i(p−q)ψ) (ρ² O + a² J).
 """
 
+from collections.abc import Callable
+
 from theory.checker.evident import conditions
 from theory.checker.judgements import Judgement, Lemma, known, meaning, require
 from theory.checker.rules.gaussians import gaussian_mean, psi
@@ -31,6 +33,7 @@ PERTURBATION = Lemma(
 j, outer, inner, _v = map(Name, ("j", "O", "J", "v"))
 ENTRY = (w1**2 + w2**2) * outer + a**2 * inner
 # Of exp(−ipv), only the wave of a gradient's own parity adds to the integral over the arc.
+_GRADIENTS: dict[Term, tuple[Term, Callable[[Term], Term]]]
 _GRADIENTS = {a: (cos(_v), cos), w1: (cos(_v), cos), w2: (sin(_v), sin), bias: (ONE, cos)}
 _MOST_DEGREE = 100
 known(MEAN_ENTRY, MISALIGNMENT)
