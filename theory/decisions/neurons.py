@@ -68,7 +68,7 @@ def _counter(prover: Prover, relation: Relation) -> None:
 
 
 def _argue(relation: Relation) -> Argued:
-    prover = Prover()
+    prover = Prover(depth=0)
     try:
         roots = [
             by_degrees(prover, goal, lambda case: _by_formulas(prover, case), "compare the formulas")
@@ -92,7 +92,7 @@ def _apart(prover: Prover, fact: Term, lower: Term, higher: Term, terms: int) ->
 
 def _order(relation: Relation) -> Argued:
     """With as few terms as tell the two apart."""
-    prover, (link,) = Prover(), relation.links
+    prover, (link,) = Prover(depth=0), relation.links
     for terms in _TERMS:
         for lower, higher in (link.args, link.args[::-1]):
             most, least = misalignment_bound(lower, terms, True), misalignment_bound(higher, terms, False)

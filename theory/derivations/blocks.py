@@ -6,7 +6,7 @@ from functools import cache
 
 from flint import arb, fmpq
 
-from theory.checker.check import MOST_WORK
+from theory.checker.check import MOST_WORK, demanded
 from theory.checker.evident import conditions, follows
 from theory.checker.judgements import RULES, Judgement, Step
 from theory.checker.rules.blocks import ENTRY, j
@@ -187,4 +187,7 @@ def bounded_misalignment(misalignment: Term, terms: int, is_upper: bool) -> Step
 
 def added(prover: Prover, goal: Judgement, pairs: Sequence[tuple[Term, Step]], remark: str) -> Step:
     """An inequality whose quantities cancel against these multiples of the steps."""
-    return prover.by("combination", goal, *(x for pair in pairs for x in pair), remark=remark)
+    arguments = tuple(x for size, step in pairs for x in (size, step.conclusion.fact))
+    rest = demanded(Step("combination", arguments, goal))[-1]
+    prover.by("algebra", rest, *(step for _, step in pairs))  # they show that its parts have values
+    return prover.by("combination", goal, *arguments, remark=remark)
