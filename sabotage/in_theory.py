@@ -96,16 +96,16 @@ FAULTS = (
     ),
     Fault(
         "stirling-drops-slope",
-        "theory.exact.asymptotics",
-        "gamma(moving) * slope**shift",
-        "gamma(moving)",
+        "theory.checker.rules.rates",
+        "x.constant**shift",
+        "ONE",
         "sphere.decay.degree",
     ),
     Fault(
         "stirling-exponent-sign",
-        "theory.exact.asymptotics",
-        "slope**shift, shift)",
-        "slope**shift, -shift)",
+        "theory.checker.rules.rates",
+        "x.power * shift",
+        "-x.power * shift",
         "sphere.decay.degree",
     ),
     Fault(
@@ -229,9 +229,9 @@ FAULTS = (
     ),
     Fault(
         "fitted-share-sign",
-        "theory.learning.dynamics",
-        "return 1 - left",
-        "return 1 + left",
+        "theory.checker.rules.matrices",
+        "m.MINUS(weights, m.SCALED(step, gradient))",
+        "m.PLUS(weights, m.SCALED(step, gradient))",
         "dynamics.modes",
     ),
     Fault(

@@ -7,7 +7,6 @@ from sympy import Expr, Rational, S, pi
 
 from checks.execution.context import Context
 from checks.methods.agreement import agree
-from checks.methods.decay import Decay, Relation, prove_decay
 from checks.methods.eigenvalues import (
     EIGENVALUES,
     Eigenvalues,
@@ -22,12 +21,11 @@ from checks.model.figure import Plot, Series
 from checks.model.sources import THESIS
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
-from theory.errors import Disproved
 from theory.exact.general_term import Branch
 from theory.exact.mercer import trace
 from theory.kernels.two_layer import derive_kernel
 from theory.proofs.derivation import Derivation
-from theory.symbols import j, k
+from theory.symbols import k
 
 _NETWORK = "f = m^(−1/2) Σ a σ(w·x + b) with ReLU σ, a and w standard normal, b = 0 at the start, all trained"
 _MEASURE = "inputs are uniform on the circle, under the probability measure"
@@ -76,47 +74,6 @@ SPECTRUM = Claim(
     expected=Verdict.PROVED,
 )
 
-
-def _prove_ordering(derivation: Derivation, statement: Decay) -> str:
-    term = derived_term(statement.kernel, 1, derivation)
-    start = max(branch.first for branch in term.branches) - 1
-    for degree in range(start + 2):
-        if not term.at(degree) > term.at(degree + 1):
-            here, after = (float(term.at(i)) for i in (degree, degree + 1))
-            witness = {"k": degree, "eigenvalue": here, "next": after}
-            raise Disproved(f"λ_{degree} = {here:.3g} is not above λ_{degree + 1} = {after:.3g}", witness)
-    for degree in range(start):
-        derivation.positive(f"λ_{degree} − λ_{degree + 1}", term.at(degree) - term.at(degree + 1))
-    for first in (start, start + 1):
-        drop = term.branch(first).expression - term.branch(first + 1).expression.subs(k, k + 1)
-        derivation.positive(f"λ_k − λ_(k+1) for k = {first}, {first + 2}, …", drop, where={k: first + 2 * j})
-    prove_decay(derivation, statement)
-    return f"strictly decreasing, and λ_k ~ {statement.rates[0].expression}"
-
-
-def _derived_on_grid(statement: Decay, context: Context) -> Evidence:
-    term = derived_term(statement.kernel, 1, Derivation())
-    return on_grid(Eigenvalues(statement.kernel, term.branches, dim=1), context)
-
-
-_decay = Decay("relu-ntk", k, Relation.EQUIVALENT, tuple(Branch(i, 1 / (pi * k) ** 2) for i in (2, 3)), dim=1)
-
-ORDERING = Claim(
-    id="circle.ordering",
-    title="Higher frequencies have smaller eigenvalues",
-    text="λ_k strictly decreases in k, and both parities decay like k⁻²: k²λ_k → 1/π².",
-    latex=r"\lambda_0 > \lambda_1 > \lambda_2 > \cdots,\qquad k^2\lambda_k \to \frac{1}{\pi^2}",
-    source=THESIS,
-    assumptions=[_NETWORK, _MEASURE],
-    statement=_decay,
-    methods=[Proof(_prove_ordering)],
-    cross_checks=[_derived_on_grid],
-    twins={
-        "also without bias": replace(_decay, kernel="relu-ntk-nobias"),
-        "even k decay like k⁻⁴": replace(_decay, relation=Relation.ORDER, rates=(Branch(2, k**-4),)),
-    },
-    expected=Verdict.PROVED,
-)
 
 _null = Eigenvalues("relu-ntk-nobias", (Branch(3, S.Zero),), dim=1)
 
@@ -177,4 +134,4 @@ UNCHANGED = Claim(
     expected=Verdict.PROVED,
 )
 
-CLAIMS = (SPECTRUM, ORDERING, NULL, UNCHANGED)
+CLAIMS = (SPECTRUM, NULL, UNCHANGED)

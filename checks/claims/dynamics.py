@@ -1,115 +1,106 @@
-"""How the residual decays under a fixed kernel on the circle."""
+"""How the residual decays under a fixed kernel, and how a preconditioner changes that."""
 
-import copy
-import math
+from dataclasses import replace
 
-import numpy as np
-import sympy
-from sympy import Expr, exp
-
-from checks.execution.context import Context
-from checks.methods.agreement import agree
-from checks.methods.untyped_proof import Proof
-from checks.model.evidence import Evidence
-from checks.model.figure import Plot, Series
+from checks.experiments import fixed_kernel
+from checks.methods.proof import PROOF
+from checks.model.claim import Claim
 from checks.model.sources import THESIS
-from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
-from theory.kernels.kernel import named_kernel
-from theory.learning.dynamics import T, derive_fitted_share, eta, lam
-from theory.proofs.derivation import Derivation
+from theory.statements.kinds import MatrixEquations
+from theory.statements.matrices import (
+    DESCENT,
+    IDENTITY,
+    INVERSE,
+    INVERTIBLE,
+    SAME,
+    SCALED,
+    SHAPE,
+    TRANSPOSE,
+    A,
+    C,
+    G,
+    H,
+    J,
+    Lambda,
+    P,
+    Phi,
+    Phi_plus,
+    over,
+    times,
+    v,
+    y,
+)
+from theory.statements.notions import D, n
+from theory.statements.regions import POSITIVE, integers, reals, where
+from theory.statements.variants import instead
+from theory.terms.functions import exp
+from theory.terms.term import Name
 
-_EPSILON = float(np.finfo(np.float64).eps)
+T, eta, lam, p = map(Name, ("T", "eta", "lambda", "p"))
 
-
-def _derive_filter(derivation: Derivation, stated: Expr) -> str:
-    derivation.conclude("the share fitted after T steps", derive_fitted_share(derivation), stated)
-    return "for every n, tangent kernel, step size and T"
-
-
-def _filter_on_spaced_points(stated: Expr, context: Context) -> Evidence:
-    """On equally spaced points the Fourier modes are exact eigenvectors."""
-    import torch
-
-    from checks.spectra.bridge import numeric_kernel
-    from numerics.networks.training import frozen_coefficients, frozen_residuals
-    from numerics.operators.products import kernel_matrix
-    from numerics.spheres.harmonics import fourier_modes
-    from numerics.spheres.samples import circle_points
-
-    n, top, step, times = 64, 4, 0.5, [1, 3, 10, 30, 100, 300, 1000]
-    angles = torch.arange(n, dtype=torch.float64, device=context.stream("grid").device) * (2 * math.pi / n)
-    matrix = kernel_matrix(numeric_kernel(named_kernel("relu-ntk")), circle_points(angles))
-    modes = fourier_modes(angles, top)[:, ::2]
-    target = modes.sum(1)
-    outputs = [
-        target - frozen_residuals(matrix, target, step=step, times=times),
-        frozen_coefficients(matrix, target, step=step, times=times) @ matrix,
-    ]
-    fitted = (torch.stack(outputs) @ modes / n).cpu().numpy()
-    spectrum = ((matrix @ modes) * modes).sum(0).cpu().numpy() / n**2
-    predicted = sympy.lambdify((eta, lam, T), stated)(step, spectrum, np.array(times)[:, None])
-    series = [
-        curve
-        for k in range(top + 1)
-        for curve in (
-            Series(f"k = {k}", times, predicted[:, k].tolist(), group=str(k)),
-            Series(f"k = {k}, measured", times, fitted[0, :, k].tolist(), "points", group=str(k)),
-        )
-    ]
-    figure = Plot(f"Gradient descent as a filter, η = {step}", "steps", "share fitted", series, log_x=True)
-    return agree("the share fitted", fitted, predicted, n * times[-1] * _EPSILON, figures=[figure])
-
-
-def _real_step(stated: Expr, context: Context) -> Evidence:
-    """The premise, on real networks: a step moves the parameters by ηJᵀr/n, and JJᵀ is the kernel."""
-    import torch
-    from torch.nn.utils import parameters_to_vector
-
-    from numerics.networks.activations import ACTIVATIONS
-    from numerics.networks.tangent import autograd_ntk, two_layer_ntk
-    from numerics.networks.training import descend
-    from numerics.networks.two_layer import BiasedNetwork, HeNetwork
-    from numerics.spheres.samples import sphere_points
-
-    stream, n, width, step = context.stream("step"), 70, 12, 0.3
-    x, y = sphere_points(stream, n, dim=2), stream.normal(n)
-    networks = [BiasedNetwork(stream, inputs=3, width=width, activation=name) for name in ACTIVATIONS]
-    by_hand, by_autograd = [], []
-    for network in (*networks, HeNetwork(stream, inputs=3, width=width, output_scale=0.5)):
-        reference = copy.deepcopy(network)
-        loss = (y - reference(x)).square().mean() / 2
-        gradient = parameters_to_vector(torch.autograd.grad(loss, list(reference.parameters())))
-        descend(network, x, y, step=step, steps=1)
-        by_hand += [parameters_to_vector(network.parameters()), two_layer_ntk(network, x).flatten()]
-        by_autograd += [
-            parameters_to_vector(reference.parameters()) - step * reference.kernel_scale * gradient,
-            autograd_ntk(network, x, rows=40).flatten(),
-        ]
-    found, expected = (torch.cat(parts).detach().cpu().numpy() for parts in (by_hand, by_autograd))
-    return agree("a real network's step and kernel", found, expected, n * width * _EPSILON * expected.max())
-
+LEFT = (1 - eta * lam) ** T
+OUTPUT = times(J, DESCENT(T, eta, J, y, n))
+LINEAR_MODEL = where(
+    *(SHAPE(J, n, p), SHAPE(y, n, 1), SHAPE(v, n, 1), SHAPE(A, n, n)),
+    *(SAME(A, over(times(J, TRANSPOSE(J)), n)), SAME(times(A, v), SCALED(lam, v))),
+    **{"n": integers(1), "p": integers(1), "eta": POSITIVE, "lambda": reals(0), "T": integers(0)},
+)
 
 MODES = Claim(
     id="dynamics.modes",
     title="Each mode of the residual decays at its own eigenvalue",
-    text="Under a fixed kernel, T gradient steps of size η fit the share 1 − (1−ηλ)^T of the residual along "
-    "an eigenvector of A = K/n with eigenvalue λ, whatever the other directions do.",
-    latex=r"v^\top \hat y_T = \bigl(1-(1-\eta\lambda)^T\bigr)\, v^\top y,\qquad Av=\lambda v",
     source=THESIS,
-    statement=1 - (1 - eta * lam) ** T,
-    methods=[Proof(_derive_filter)],
-    cross_checks=[_filter_on_spaced_points, _real_step],
+    statement=MatrixEquations(
+        (SAME(times(TRANSPOSE(v), OUTPUT), SCALED(1 - LEFT, times(TRANSPOSE(v), y))),), LINEAR_MODEL
+    ),
+    methods=[PROOF],
+    cross_checks=[fixed_kernel.filter_on_spaced_points],
+    self_checks=[fixed_kernel.real_step],
     twins={
-        "the flow's exponential, exactly": 1 - exp(-eta * lam * T),
-        "twice the rate": 1 - (1 - 2 * eta * lam) ** T,
+        "the flow's exponential, exactly": instead(LEFT, exp(-eta * lam * T)),
+        "twice the rate": instead(LEFT, (1 - 2 * eta * lam) ** T),
     },
     assumptions=[
-        "The loss is half the mean squared error, and the kernel is positive semidefinite.",
-        "The output starts at 0. Otherwise read y as the first residual, and ŷ_T as the output's change.",
+        "A fixed kernel is a linear model Jw with K = JJᵀ, and the loss is half the mean squared error.",
+        "The output starts at 0. Otherwise read y as the first residual, and Jw as the output's change.",
     ],
     expected=Verdict.PROVED,
 )
 
+BLOCK = where(
+    *(SHAPE(Phi, n, D), SHAPE(Phi_plus, D, n), SHAPE(A, n, n), SHAPE(P, n, n)),
+    *(SHAPE(G, D, D), SHAPE(H, D, D), SHAPE(C, D, D)),
+    *(SAME(G, over(times(TRANSPOSE(Phi), Phi), n)), INVERTIBLE(G)),
+    *(SAME(H, over(times(TRANSPOSE(Phi), A, Phi), n)), INVERTIBLE(H)),
+    *(SAME(Phi_plus, over(times(INVERSE(G), TRANSPOSE(Phi)), n)), SAME(C, times(INVERSE(G), H))),
+    n=integers(1),
+    D=integers(1),
+)
+EQUALISED = MatrixEquations(
+    (SAME(times(Phi_plus, P, A, Phi), IDENTITY(D)), SAME(times(Phi_plus, A, P), Phi_plus)),
+    BLOCK.given(SAME(P, times(Phi, INVERSE(C), Phi_plus))),
+)
+BY_THEORY = BLOCK.given(SHAPE(Lambda, D, D), SAME(P, times(Phi, INVERSE(Lambda), Phi_plus)))
 
-CLAIMS = (MODES,)
+EMPIRICAL = Claim(
+    id="dynamics.precondition.empirical",
+    title="P_emp makes the retained block the identity",
+    source=THESIS,
+    statement=EQUALISED,
+    methods=[PROOF],
+    cross_checks=[fixed_kernel.block_on_random_points],
+    self_checks=[fixed_kernel.preconditioned_block],
+    twins={
+        "H in place of C": instead(INVERSE(C), INVERSE(H)),
+        "P_th does so too": replace(EQUALISED, region=BY_THEORY),
+    },
+    assumptions=["G and H are invertible, which needs n ≥ D."],
+    notes=[
+        "P is P_emp, and the first equation gives every retained mode the rate 1. The second is our "
+        "addition: it has P and A in the order in which a training loop applies them."
+    ],
+    expected=Verdict.PROVED,
+)
+
+CLAIMS = (MODES, EMPIRICAL)

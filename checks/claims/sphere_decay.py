@@ -1,171 +1,121 @@
-"""How the eigenvalues of Cao et al.'s kernel fall with the degree and with the dimension."""
+"""How the eigenvalues of Cao et al.'s kernel fall with degree and dimension, and what lies below a cut."""
 
-from dataclasses import dataclass, replace
-
-from sympy import Expr, S, factorial2, gamma, pi
+from dataclasses import replace
 
 from checks.claims.sphere import MEASURE, NETWORK
-from checks.execution.context import Context
-from checks.methods.agreement import agree
-from checks.methods.decay import Decay, Relation, compare_rates, prove_decay
-from checks.methods.eigenvalues import derived_term
-from checks.methods.measured_eigenvalues import integrated, value
-from checks.methods.untyped_proof import Proof
-from checks.model.evidence import Evidence
-from checks.model.figure import Plot, Series
+from checks.experiments.decay_curves import along_the_limit, on_harmonics
+from checks.methods.proof import PROOF
+from checks.model.claim import Claim, Correction
 from checks.model.sources import cao
-from checks.model.untyped import UntypedClaim as Claim
-from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
-from theory.errors import Disproved
-from theory.exact.general_term import Branch
-from theory.proofs.derivation import Derivation
-from theory.symbols import d, k
+from theory.statements.eigenspaces import BASIS, COEFFICIENT
+from theory.statements.kinds import Decay, Growth, all_of, relation
+from theory.statements.notions import MULTIPLICITY, SUM, d, k, mu, named
+from theory.statements.regions import every_other, integers, where
+from theory.statements.variants import instead
+from theory.terms.facts import equal
+from theory.terms.functions import factorial, factorial2, gamma, sqrt
+from theory.terms.term import ONE, PI, Name
 
-_KERNEL = "relu-ntk-he"
-_DIMS = (2, 4, 8, 16, 32, 64, 128)
+i, j = Name("i"), Name("j")
 
-
-def _measured(
-    curves: dict[str, list[tuple[int, int]]], rate: Expr | None, axis: str, context: Context
-) -> Evidence:
-    """A limit cannot be measured, but the formula that it is taken of can: on curves of points (k, d)."""
-    term, rows, series = derived_term(_KERNEL, None, Derivation()), {}, []
-    points = [point for curve in curves.values() for point in curve]
-    top = max(degree for degree, _ in points)
-    spectra = {dim: integrated(_KERNEL, dim, top, context) for dim in {dim for _, dim in points}}
-    for label, curve in curves.items():
-        x = [degree if axis == "degree k" else dim for degree, dim in curve]
-        measured = [float(spectra[dim][0][degree]) for degree, dim in curve]
-        derived = [value(term.branch(degree).expression, degree, dim) for degree, dim in curve]
-        series.append(Series(f"{label}, derived", x, derived, group=label))
-        series.append(Series(f"{label}, torch", x, measured, "points", group=label))
-        if rate is not None:
-            rates = [value(rate, *point) for point in curve]
-            series.append(Series(f"{label}, stated rate", x, rates, "dashed", group=label))
-        for (degree, dim), found, exact in zip(curve, measured, derived, strict=True):
-            rows[f"k = {degree}, d = {dim}"] = (found, exact, spectra[dim][1])
-    figure = Plot(f"Eigenvalues against the {axis}", axis, "μ_k", series, log_x=True, log_y=True)
-    return agree("E[κ P_k]", *zip(*rows.values(), strict=True), labels=list(rows), figures=[figure])
-
-
-def _along_degrees(statement: Decay, context: Context) -> Evidence:
-    curves = {f"d = {dim}": [(degree, dim) for degree in (2, 4, 8, 16, 32, 64)] for dim in (1, 2, 4)}
-    return _measured(curves, statement.rates[0].expression, "degree k", context)
-
-
-def _along_dimensions(statement: Decay, context: Context) -> Evidence:
-    curves = {f"k = {degree}": [(degree, dim) for dim in _DIMS] for degree in (2, 4)}
-    return _measured(curves, statement.rates[0].expression, "dimension d", context)
-
-
-def _prove_rate(derivation: Derivation, statement: Decay) -> str:
-    prove_decay(derivation, statement)
-    return f"μ_k {statement.relation} {statement.rates[0].expression}"
-
-
-def _in_degree(relation: Relation, rate: Expr) -> Decay:
-    return Decay(_KERNEL, k, relation, (Branch(2, rate),))
-
-
-def _in_dimension(relation: Relation, rate: Expr) -> Decay:
-    return replace(_in_degree(relation, rate), variable=d)
-
-
-_constant = 2 ** (d - 1) * gamma((d + 1) / 2) ** 2 / pi**2
+KERNEL, SPHERES, EVEN = named("relu-ntk-he"), where(d=integers(1)), where(k=every_other(2), d=integers(1))
+CONSTANT = 2 ** (d - 1) * gamma((d + 1) / 2) ** 2 / PI**2
+IN_DEGREE = Decay(mu(KERNEL), Growth.AT_LEAST, k ** (-d - 1), "k", EVEN)
 
 DEGREE = Claim(
     id="sphere.decay.degree",
     title="Even eigenvalues fall like k^(−d−1)",
-    text="For even k ≫ d, μ_k = Ω(k^(−d−1)). The rate is exact: k^(d+1) μ_k → 2^(d−1) Γ((d+1)/2)²/π².",
-    latex=r"\lim_{k\to\infty,\ k\text{ even}} k^{d+1}\mu_k = \frac{2^{d-1}\,\Gamma(\frac{d+1}{2})^2}{\pi^2}",
     source=cao("Theorem 4.3"),
+    statement=all_of(IN_DEGREE, replace(IN_DEGREE, growth=Growth.EQUIVALENT, rate=CONSTANT * IN_DEGREE.rate)),
+    methods=[PROOF],
+    cross_checks=[along_the_limit],
+    twins={
+        "Ω(k^(−d)), the rate on S^(d−1)": replace(IN_DEGREE, rate=k**-d),
+        "twice the constant": instead(2 ** (d - 1), 2**d),
+    },
     assumptions=[NETWORK, MEASURE, "k ≫ d is read as k → ∞ at fixed d"],
     notes=["The source states the lower bound. The limit and its constant are ours."],
-    statement=_in_degree(Relation.EQUIVALENT, _constant * k ** (-d - 1)),
-    methods=[Proof(_prove_rate)],
-    cross_checks=[_along_degrees],
-    twins={
-        "Ω(k^(−d)), the rate on S^(d−1)": _in_degree(Relation.AT_LEAST, k**-d),
-        "twice the constant": _in_degree(Relation.EQUIVALENT, 2 * _constant * k ** (-d - 1)),
-    },
     expected=Verdict.PROVED,
 )
+
+IN_DIMENSION = Decay(mu(KERNEL), Growth.AT_LEAST, d ** (1 - k), "d", EVEN)
+EXACT_RATE = factorial2(k - 3) ** 2 * (k + 2) / (2 * PI) * d**-k
 
 DIMENSION = Claim(
     id="sphere.decay.dimension",
     title="Even eigenvalues fall no faster than d^(−k+1)",
-    text="For even k ≥ 2 and d ≫ k, μ_k = Ω(d^(−k+1)).",
-    latex=r"\mu_k = \Omega(d^{-k+1}) \quad (k \text{ even},\ d \gg k)",
     source=cao("Theorem 4.3"),
-    assumptions=[NETWORK, MEASURE, "d ≫ k is read as d → ∞ at fixed k"],
+    statement=IN_DIMENSION,
+    methods=[PROOF],
+    cross_checks=[along_the_limit],
+    correction=Correction(replace(IN_DIMENSION, growth=Growth.EQUIVALENT, rate=EXACT_RATE)),
+    twins={
+        "O(d^(−k−1))": replace(IN_DIMENSION, growth=Growth.AT_MOST, rate=d ** (-k - 1)),
+        "the correction with (k−1)!!": instead(k - 3, k - 1),
+    },
+    assumptions=[NETWORK, MEASURE, "d ≫ k is read as d → ∞ at fixed k", "(−1)!! = 1"],
     notes=[
         "The stated rate is a factor d too large. The trace alone forbids it: μ_k N(d,k) ≤ 3/2, "
         "and N(d,k) ~ d^k/k!. No convention explains it: the source too uses the probability measure.",
     ],
-    statement=_in_dimension(Relation.AT_LEAST, d ** (1 - k)),
-    methods=[Proof(_prove_rate)],
-    cross_checks=[_along_dimensions],
-    correction=Correction(
-        "For even k ≥ 2, d^k μ_k → ((k−3)!!)² (k+2)/(2π) as d → ∞, with (−1)!! = 1.",
-        r"\lim_{d\to\infty} d^k\mu_k = \frac{((k-3)!!)^2\,(k+2)}{2\pi}",
-        _in_dimension(Relation.EQUIVALENT, factorial2(k - 3) ** 2 * (k + 2) / (2 * pi) * d**-k),
-    ),
-    twins={
-        "O(d^(−k−1))": _in_dimension(Relation.AT_MOST, d ** (-k - 1)),
-        "the correction with (k−1)!!": _in_dimension(
-            Relation.EQUIVALENT, factorial2(k - 1) ** 2 * (k + 2) / (2 * pi) * d**-k
-        ),
-    },
     expected=Verdict.REFUTED,
 )
 
-
-@dataclass(frozen=True)
-class _Floors:
-    """These degrees have a positive eigenvalue on every sphere; as d → ∞, just the ``uniform`` ones."""
-
-    degrees: tuple[int, ...]
-    uniform: tuple[int, ...]
-
-
-def _prove_floors(derivation: Derivation, statement: _Floors) -> str:
-    term = derived_term(_KERNEL, None, derivation)
-    for degree in statement.degrees:
-        if term.at(degree) == 0:
-            raise Disproved(f"μ_{degree} is exactly 0", {"k": degree, "d": 1, "derived": "0"})
-        derivation.positive(f"μ_{degree} is positive for every d", term.at(degree))
-    limits = []
-    for degree in statement.degrees:
-        branch = Branch(degree, term.at(degree), alone=True)
-        rate = (Relation.AT_LEAST, S.One) if degree in statement.uniform else (Relation.AT_MOST, 1 / d)
-        limits.append(f"μ_{degree} ~ {compare_rates(branch, d, *rate, derivation)}")
-    return f"positive for every d; as d grows, {', '.join(limits)}"
-
-
-def _floors_along_dimensions(statement: _Floors, context: Context) -> Evidence:
-    curves = {f"k = {degree}": [(degree, dim) for dim in (1, *_DIMS)] for degree in statement.degrees}
-    return _measured(curves, None, "dimension d", context)
-
+STAYS = Decay(mu(KERNEL, 0), Growth.AT_LEAST, ONE, "d", SPHERES)
+FADES = Decay(mu(KERNEL, 1), Growth.AT_MOST, 1 / d, "d", SPHERES)
 
 LEADING = Claim(
     id="sphere.leading",
     title="The first two eigenvalues are of order one",
-    text="At fixed d, μ₀ and μ₁ are Ω(1): positive numbers that depend on d alone. "
-    "As d grows, only μ₀ stays so: μ₁ = O(1/d).",
-    latex=r"\mu_0,\ \mu_1 = \Omega(1) \quad (d \text{ fixed})",
     source=cao("Theorem 4.3"),
-    assumptions=[NETWORK, MEASURE],
-    notes=["The qualifier “at fixed d” and the limit of μ₀ are ours. μ₁ = 3/(4(d+1)) needs it."],
-    statement=_Floors((0, 1), uniform=(0,)),
-    methods=[Proof(_prove_floors)],
-    cross_checks=[_floors_along_dimensions],
+    statement=all_of(*(relation(mu(KERNEL, low), ">", 0, region=SPHERES) for low in (0, 1)), STAYS, FADES),
+    methods=[PROOF],
+    cross_checks=[along_the_limit],
     twins={
-        "μ₁ stays above a constant as d grows": _Floors((0, 1), uniform=(0, 1)),
-        "μ₀ fades too": _Floors((0, 1), uniform=()),
-        "μ₃ too, at fixed d": _Floors((0, 1, 3), uniform=(0,)),
+        "μ₁ stays above a constant as d grows": replace(STAYS, quantity=FADES.quantity),
+        "μ₀ fades too": replace(FADES, quantity=STAYS.quantity),
+        "μ₃ too, at fixed d": relation(mu(KERNEL, 3), ">", 0, region=SPHERES),
     },
+    assumptions=[NETWORK, MEASURE],
+    notes=[
+        "The source says that both are Ω(1), which at fixed d means positive. That qualifier and the limit "
+        "of μ₀ are ours. μ₁ = 3/(4(d+1)) needs it."
+    ],
     expected=Verdict.PROVED,
 )
 
-CLAIMS = (DEGREE, DIMENSION, LEADING)
+N, Y, DEGREES = MULTIPLICITY(d, k), BASIS(d, k, i), where(k=integers(0), d=integers(1))
+COUNT = SUM(j, MULTIPLICITY(d, j), 0, k - 1)
+GROWS = Decay(
+    COUNT, Growth.EQUIVALENT, d ** (k - 1) / factorial(k - 1), "d", where(k=integers(1), d=integers(1))
+)
+HARMONIC, UNIT = SUM(i, COEFFICIENT(i) * Y, 1, N), DEGREES.given(equal(SUM(i, COEFFICIENT(i) ** 2, 1, N), 1))
+
+RANK = Claim(
+    id="sphere.rank",
+    title="Low degrees span a space of dimension about d^(k−1)",
+    source=cao("Remark 4.8"),
+    statement=all_of(
+        replace(GROWS, growth=Growth.AT_LEAST, rate=d ** (k - 1)),
+        GROWS,
+        relation(abs(HARMONIC), "≤", sqrt(N), region=UNIT),
+        relation(SUM(i, (Y / sqrt(N)) ** 2, 1, N), "=", 1, region=DEGREES),
+        relation(SUM(i, Y / sqrt(N) * Y, 1, N), "=", sqrt(N), region=DEGREES),
+    ),
+    methods=[PROOF],
+    cross_checks=[along_the_limit, on_harmonics],
+    twins={
+        "r_k ~ d^k/k!, counting degree k too": replace(GROWS, rate=d**k / factorial(k)),
+        "|Y| ≤ 1, as for P_k": relation(abs(HARMONIC), "≤", 1, region=UNIT),
+    },
+    assumptions=[
+        MEASURE,
+        "The Y_(d,k,i) are any orthonormal basis of degree k, and x is any point. So Σ c_i Y_(d,k,i) is any "
+        "harmonic of mean square 1, and c_i = Y_(d,k,i)(x)/√N attains the bound.",
+    ],
+    notes=["The source states the two bounds. The constant, and that both are sharp, are our additions."],
+    expected=Verdict.PROVED,
+)
+
+CLAIMS = (DEGREE, DIMENSION, LEADING, RANK)

@@ -4,12 +4,11 @@ import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sympy import Expr, Integer, Rational, S, binomial, factorial, sqrt
+from sympy import Expr, Rational, S, binomial
 
 from checks.claims.sphere import MEASURE, NETWORK
 from checks.execution.context import Context
 from checks.methods.agreement import agree
-from checks.methods.decay import Relation, compare_rates
 from checks.methods.eigenvalues import derived_term, match_branches
 from checks.methods.measured_eigenvalues import torch_kernel, value
 from checks.methods.untyped_proof import Proof
@@ -19,7 +18,7 @@ from checks.model.sources import cao
 from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from theory.arithmetic.multiplicity import multiplicity
-from theory.exact.counting import N, general_multiplicity, general_rank, largest_harmonic
+from theory.exact.counting import general_multiplicity
 from theory.exact.general_term import Branch, GeneralTerm
 from theory.exact.mercer import trace
 from theory.kernels.two_layer import derive_kernel
@@ -134,78 +133,4 @@ MERCER = Claim(
     expected=Verdict.PROVED,
 )
 
-
-@dataclass(frozen=True)
-class _Sizes:
-    rank: Expr  # r_k over this tends to 1 as d grows
-    height: Expr  # the largest value of a harmonic of mean square 1, in N
-
-
-def _prove_sizes(derivation: Derivation, statement: _Sizes) -> str:
-    ranks = general_rank(derivation)
-    for branch in ranks.branches[1:]:
-        rate = statement.rank.subs(branch.where) if branch.alone else statement.rank
-        compare_rates(branch, d, Relation.EQUIVALENT, rate, derivation)
-    derivation.conclude("the largest |Y| is the stated one", largest_harmonic(derivation), statement.height)
-    return f"r_k ~ {statement.rank}, and |Y| ≤ {statement.height}"
-
-
-def _measured_ranks(statement: _Sizes, context: Context) -> Evidence:
-    """The kernel (1 + t)^(k−1) has just the degrees below k, so its matrix has rank r_k."""
-    import torch
-
-    from numerics.spheres.samples import sphere_points
-
-    ranks, rows, series = general_rank(Derivation()), {}, []
-    dims = (1, 2, 3, 5, 8)
-    for degree in (2, 3, 4):
-        derived = [sum(multiplicity(dim, i) for i in range(degree)) for dim in dims]
-        measured = []
-        for dim, rank in zip(dims, derived, strict=True):
-            points = sphere_points(context.stream(f"rank {degree} {dim}"), 2 * rank + 20, dim=dim)
-            matrix = (1 + points @ points.mT) ** (degree - 1)
-            measured.append(int(torch.linalg.matrix_rank(matrix, hermitian=True)))
-            rows[f"k = {degree}, d = {dim}"] = (
-                measured[-1],
-                value(ranks.branch(degree).expression, degree, dim),
-            )
-        label, rates = f"k = {degree}", [value(statement.rank, degree, dim) for dim in dims]
-        series.append(Series(f"{label}, torch", dims, measured, "points", group=label))
-        series.append(Series(f"{label}, stated rate", dims, rates, "dashed", group=label))
-    figure = Plot("Harmonics of degree below k", "dimension d", "r_k", series, log_x=True, log_y=True)
-    found, stated = zip(*rows.values(), strict=True)
-    return agree("the rank", found, stated, 0, labels=list(rows), figures=[figure])
-
-
-def _measured_heights(statement: _Sizes, context: Context) -> Evidence:
-    """By Cauchy–Schwarz the largest Y(x)² is the sum of the squares of an orthonormal basis at x."""
-    rows = {}
-    for dim in _DIMS:
-        for degree, total in enumerate(_zonal_sums(dim, context)[0]):
-            stated = float(statement.height.subs(N, Integer(multiplicity(dim, degree))) ** 2)
-            rows[f"k = {degree}, d = {dim}"] = (total.diagonal().max(), stated, _rounding(dim, degree))
-    return agree("the largest Y²", *zip(*rows.values(), strict=True), labels=list(rows))
-
-
-_sizes = _Sizes(d ** (k - 1) / factorial(k - 1), sqrt(N))
-
-RANK = Claim(
-    id="sphere.rank",
-    title="Low degrees span a space of dimension about d^(k−1)",
-    text="For k ≥ 1 the degrees below k hold r_k = Ω(d^(k−1)) harmonics; exactly, r_k ~ d^(k−1)/(k−1)! "
-    "as d → ∞. A harmonic of degree k and mean square 1 has |Y| ≤ √N(d,k), and no smaller bound holds.",
-    latex=r"r_k = \sum_{k'<k} N(d,k') \sim \frac{d^{k-1}}{(k-1)!},\qquad |Y| \le \sqrt{N(d,k)}",
-    source=cao("Remark 4.8"),
-    assumptions=[MEASURE],
-    notes=["The source states the two bounds. The constant, and that both are sharp, are our additions."],
-    statement=_sizes,
-    methods=[Proof(_prove_sizes)],
-    cross_checks=[_measured_ranks, _measured_heights],
-    twins={
-        "r_k ~ d^k/k!, counting degree k too": replace(_sizes, rank=d**k / factorial(k)),
-        "|Y| ≤ 1, as for P_k": replace(_sizes, height=S.One),
-    },
-    expected=Verdict.PROVED,
-)
-
-CLAIMS = (MERCER, RANK)
+CLAIMS = (MERCER,)

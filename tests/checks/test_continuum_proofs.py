@@ -1,18 +1,15 @@
 """The methods for eigenvalues and rates, and what happens to a proof when a part of it is corrupted."""
 
 import pytest
-from sympy import Rational, S, cos, exp, factorial2, pi
+from sympy import Rational, S, cos, exp, factorial2
 
 from checks.claims import circle as circle_claims
 from checks.claims import sphere as sphere_claims
-from checks.claims import sphere_decay, sphere_harmonics
+from checks.claims import sphere_harmonics
 from checks.execution.context import Context
-from checks.methods.decay import Decay, Relation, prove_decay
 from checks.methods.eigenvalues import EIGENVALUES, Eigenvalues
-from checks.methods.untyped_proof import Proof
 from checks.model.verdict import Verdict
-from theory.errors import InputError
-from theory.exact import asymptotics, circle, sphere, sphere_series
+from theory.exact import circle, sphere, sphere_series
 from theory.exact import counting as multiplicity
 from theory.exact.general_term import Branch
 from theory.proofs.derivation import Derivation
@@ -51,49 +48,6 @@ def test_a_wrong_formula_is_refuted_where_it_first_fails(branch, dim, witness):
 )
 def test_what_is_neither_shown_nor_refuted_is_inconclusive(statement):
     assert EIGENVALUES(statement, CONTEXT).verdict is Verdict.INCONCLUSIVE
-
-
-@pytest.mark.parametrize(
-    ("rate", "holds"),
-    [
-        (k**-2, "O"),
-        (k**-4, "Ω"),
-        (k**-3, "ΩOΘ"),
-        (1 / (2 * pi * (k + 1) ** 3), "ΩOΘ~"),
-    ],
-)
-def test_each_relation_between_rates(rate, holds):
-    for relation in Relation:
-        evidence = Proof(prove_decay)(Decay(HE, k, relation, (Branch(0, rate),), dim=2), CONTEXT)
-        assert evidence.verdict is (Verdict.PROVED if relation in holds else Verdict.REFUTED)
-
-
-def test_rates_of_null_negative_and_exceptional_eigenvalues():
-    def verdict(*arguments):
-        return Proof(prove_decay)(Decay(*arguments), CONTEXT).verdict
-
-    assert verdict(HE, k, Relation.AT_MOST, (Branch(1, k**-50),)) is Verdict.PROVED
-    assert verdict(HE, k, Relation.AT_LEAST, (Branch(1, k**-50),)) is Verdict.REFUTED
-    # θ has μ_k = −2/(πk²) at odd k: Θ(k⁻²) holds of its size, and only a wrong power or ~ is refuted.
-    assert verdict(theta, k, Relation.ORDER, (Branch(1, k**-2),), 1) is Verdict.INCONCLUSIVE
-    assert verdict(theta, k, Relation.AT_LEAST, (Branch(1, k**-50),), 1) is Verdict.INCONCLUSIVE
-    assert verdict(theta, k, Relation.AT_LEAST, (Branch(1, k**-1),), 1) is Verdict.REFUTED
-    assert verdict(theta, k, Relation.EQUIVALENT, (Branch(1, 2 / (pi * k**2)),), 1) is Verdict.REFUTED
-    assert verdict(HE, k, Relation.AT_LEAST, (Branch(0, k**-3),)) is Verdict.REFUTED  # true for d ≤ 2 only
-    assert verdict(HE, k, Relation.AT_LEAST, (Branch(0, k**-50),)) is not Verdict.PROVED
-    assert verdict("relu-ntk", d, Relation.ORDER, (Branch(0, d**-k), Branch(1, d**-k))) is Verdict.PROVED
-    with pytest.raises(InputError):
-        Decay(HE, d, Relation.ORDER, (Branch(0, d**-k),), dim=3)
-
-
-def test_the_erratum_has_a_limit_for_its_witness():
-    claim = sphere_decay.DIMENSION
-    assert claim.methods[0](claim.statement, CONTEXT).counterexample == {
-        "k": 2,
-        "derived": "2/(pi*d**2)",
-        "stated": "1/d",
-        "limit of the ratio": "0",
-    }
 
 
 _CACHES = (
@@ -139,12 +93,6 @@ def doubled(value):
         (sphere_claims.NULL, sphere_series, "_gauss_sum", doubled),
         (sphere_claims.NULL, sphere_series, "_taylor_coefficient", lambda pair: (-pair[0], pair[1])),
         (sphere_claims.NULL, sphere, "_singular_part", lambda value: value.subs(d, d + 1)),
-        (
-            sphere_decay.DEGREE,
-            asymptotics._Expansion,
-            "_stirling",
-            lambda x: type(x)(x.constant, 2 * x.exponent),
-        ),
         (sphere_harmonics.MERCER, multiplicity, "_forms", lambda value: value.subs(d, d + 1)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -9,7 +9,6 @@ from checks.methods.untyped_proof import Proof
 from checks.run.catalogue import builtin_claims
 from theory.proofs import lemmas
 from theory.proofs.derivation import Derivation
-from theory.proofs.matrices import MatrixAlgebra
 
 CONTEXT = Context("test", 1e-9)
 LISTED = {each.name: each.statement for each in vars(lemmas).values() if isinstance(each, lemmas.Lemma)}
@@ -23,7 +22,6 @@ FALSIFIED = {
     (Derivation, "equal"): lambda left, right: (left, 2 * right + 1),
     (Derivation, "at_most"): lambda left, right: (right + 1, right),
     (Derivation, "positive"): lambda value: (-value,),
-    (MatrixAlgebra, "equal"): lambda left, right: (left, 2 * right),
 }
 
 
@@ -36,7 +34,7 @@ class Saboteur:
     def wrap(self, sound, falsified):
         def step(owner, reason, *sides, **options):
             frame = sys._getframe(1)
-            while frame.f_globals["__name__"] in (Derivation.__module__, MatrixAlgebra.__module__):
+            while frame.f_globals["__name__"] == Derivation.__module__:
                 frame = frame.f_back
             line = (frame.f_globals["__name__"], frame.f_lineno)
             if self.target is None and line not in self.tried:

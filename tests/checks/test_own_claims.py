@@ -4,7 +4,8 @@ import pytest
 from sympy import Rational
 
 from checks.execution.context import Context
-from checks.own.claims import decay_claim, eigenvalue_claim
+from checks.own.claims import eigenvalue_claim
+from checks.own.decay import decay_claim
 from checks.own.relations import relation_claim
 from checks.run.schedule import Task, run_tasks
 from theory.kernels.kernel import formula_kernel

@@ -6,15 +6,14 @@ import sympy
 from sympy import Abs, Rational, S, Symbol, cos, exp, gamma, pi, rf, sin
 
 from theory.arithmetic.multiplicity import multiplicity
-from theory.errors import InputError, Unproved
+from theory.errors import InputError
 from theory.exact import circle, sphere
-from theory.exact.asymptotics import LeadingTerm, leading_term
 from theory.exact.counting import general_multiplicity, general_rank
 from theory.kernels.kernel import named_kernel
 from theory.kernels.two_layer import NAMES
 from theory.proofs.derivation import Derivation
 from theory.proofs.trigonometric import summed, trigonometric_terms
-from theory.symbols import d, j, k, theta
+from theory.symbols import d, theta
 
 
 def kernel(name):
@@ -155,40 +154,3 @@ def test_multiplicities_and_ranks():
         for degree in range(6):
             assert counts.at(degree, dim) == multiplicity(dim, degree)
             assert ranks.at(degree, dim) == sum(multiplicity(dim, i) for i in range(degree))
-
-
-@pytest.mark.parametrize(
-    ("expression", "constant", "exponent"),
-    [
-        ((k + 1) ** 2 - k**2, 2, 1),
-        (sympy.sqrt(4 * k**2 + d) / (k + 1) ** d, 2, 1 - d),
-        (sympy.binomial(2 * k, k) / 4**k, 1 / sympy.sqrt(pi), -S.Half),
-        (gamma(k / 2) / gamma((k + d) / 2) + k ** (-d), 2 ** (d / 2), -d / 2),
-    ],
-)
-def test_leading_terms(expression, constant, exponent):
-    assert leading_term(expression, k, Derivation()) == LeadingTerm(constant, exponent)
-
-
-@pytest.mark.parametrize(
-    "expression",
-    [
-        S.Zero,
-        2**-k,
-        sympy.log(k) / k,
-        (-1) ** k / k,
-        gamma(k),
-        (d - 30) * k**2 + k,  # of another order at d = 30
-        k ** (d - 30) + 1,
-        sympy.sqrt(k + 1) - sympy.sqrt(k),
-    ],
-)
-def test_no_leading_term_is_guessed(expression):
-    with pytest.raises(Unproved):
-        leading_term(expression, k, Derivation())
-
-
-def test_a_leading_term_on_part_of_the_domain():
-    with pytest.raises(Unproved):
-        leading_term(k * d + 1, d, Derivation())
-    assert leading_term(k * d + 1, d, Derivation(), where={k: 2 + 2 * j}) == LeadingTerm(k, 1)

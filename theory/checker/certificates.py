@@ -12,7 +12,7 @@ from theory.checker.check import Rejected, Theorem, check
 from theory.checker.goals import Counterexample
 from theory.checker.judgements import NOTIONS, Judgement, Step, in_order
 from theory.errors import InputError
-from theory.statements.kinds import Decay, Eigenvalues, Mean, Relation, Tail
+from theory.statements.kinds import Decay, Eigenvalues, MatrixEquations, Mean, Relation, Tail
 from theory.statements.regions import Domain, Region
 from theory.terms.facts import COMPARISONS
 from theory.terms.functions import FUNCTIONS
@@ -22,7 +22,10 @@ from theory.terms.term import E, Name, Number, Quantity, Term, Word, binomial, s
 FORMAT = 1
 MOST_ENTRIES = 500_000
 MOST_SIZE, MOST_DEPTH = 100_000, 300  # of one term
-_KINDS = {kind.__name__: kind for kind in (Relation, Eigenvalues, Decay, Tail, Mean, Counterexample)}
+_KINDS = {
+    kind.__name__: kind
+    for kind in (Relation, Eigenvalues, Decay, Tail, Mean, MatrixEquations, Counterexample)
+}
 _ARITIES = {name: function.arity for name, function in FUNCTIONS.items()} | dict.fromkeys(COMPARISONS, (2, 2))
 _ARITIES |= dict.fromkeys(("whole", "fractional", "defined"), (1, 1)) | dict.fromkeys(
     ("and", "or"), (0, 10**4)

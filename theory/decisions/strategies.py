@@ -1,8 +1,10 @@
 """The provers of statements about quantities. The first that takes a statement gets it."""
 
 from theory.decisions.eigenvalues import SPECTRA
+from theory.decisions.matrices import MATRICES
 from theory.decisions.neurons import MISALIGNMENTS, TWO_LAYERS
 from theory.decisions.outcomes import Strategy
+from theory.decisions.rates import HEIGHTS, RATES
 
 STRATEGIES: list[Strategy] = [
     # kernels of two-layer networks
@@ -11,6 +13,9 @@ STRATEGIES: list[Strategy] = [
     # eigenvalues
     SPECTRA,
     # rates
+    RATES,
+    HEIGHTS,
+    MATRICES,
     # sampling
     # training and width
 ]

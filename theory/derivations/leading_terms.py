@@ -22,7 +22,7 @@ from theory.statements.regions import Region
 from theory.terms.facts import below, equal
 from theory.terms.functions import FUNCTIONS, rgamma
 from theory.terms.printing import text
-from theory.terms.term import ONE, ZERO, Term, Word, fresh, replaced, substitute, subterms, total
+from theory.terms.term import ONE, ZERO, Term, Word, fresh, product, replaced, substitute, subterms, total
 
 _ROUNDS = 3  # Γ(2x) splits into Γ(x) and Γ(x + 1/2), which takes a round of its own
 
@@ -31,9 +31,9 @@ def leading_of(step: Step) -> Leading:
     return parts_of_leading(step.conclusion.fact)
 
 
-def tidied(constant: Term, region: Region) -> Term:
+def tidied(value: Term, region: Region) -> Term:
     """In lowest terms, with exp(d log(2)/2)² written as 2^d."""
-    plain, powers = factored(constant, region), {}
+    plain, powers = factored(value, region), {}
     for part in subterms(plain, into_quantities=False):
         call, times = part.args if part.head == "pow" else (part, ONE)
         logarithms = [each for each in subterms(call) if each.head == "log"] if call.head == "exp" else []
@@ -41,6 +41,13 @@ def tidied(constant: Term, region: Region) -> Term:
         if line and len(line) == 2 and line[0] == ZERO:
             powers[part] = logarithms[0].args[0] ** line[1]
     return replaced(plain, powers)
+
+
+def _shorter(plain: Term, given: Term) -> Term:
+    """A constant such as acosh(1.000001) reads best as it was typed."""
+    if given.names or plain.size <= given.size + 8:
+        return plain
+    return product([each for each in given.args if each != ONE]) if given.head == "mul" else given
 
 
 class Limit:
@@ -77,8 +84,11 @@ class Limit:
         return self._as(quantity, self._by_parts(zero), start, remark="it is 0 from some point on")
 
     def _goal(self, value: Term, constant: Term, power: Term) -> Judgement:
-        constant, power = tidied(constant, self.region), expanded(power, self.region)
-        return Judgement(LEADS(self.x, value, constant, power, self._like.stride), self.region)
+        shortest = (
+            _shorter(tidied(constant, self.region), constant),
+            _shorter(expanded(power, self.region), power),
+        )
+        return Judgement(LEADS(self.x, value, *shortest, self._like.stride), self.region)
 
     def _as(self, value: Term, step: Step, start: Term, *positive: Step, remark: str = "") -> Step:
         goal = self._goal(value, leading_of(step).constant, leading_of(step).power)
@@ -141,7 +151,7 @@ class Limit:
                     name = fresh("ratio", region.names | formula.names | set(ratios))
                     ratios[name.label], changes[part] = self._ratio(moving, shift), rgamma(moving) / name
             formula = replaced(formula, changes)
-        return substitute(factored(formula, region), ratios)
+        return substitute(tidied(formula, region), ratios)
 
     def _ratio(self, moving: Term, shift: Term) -> Term:
         if (ratio := gamma_ratio(moving, shift)) not in self._found:

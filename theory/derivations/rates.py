@@ -5,26 +5,27 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from theory.checker.evident import is_evident
+from theory.checker.evident import follows, is_evident
 from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import RULES, Judgement, Step
 from theory.checker.rules.logic import aligned
-from theory.checker.rules.rates import Leading
+from theory.checker.rules.rates import FAILS, Leading
 from theory.decisions.outcomes import Argued, Countered
 from theory.derivations.leading_terms import Limit, leading_of
 from theory.errors import Unproved
-from theory.search.forms import expanded
-from theory.search.points import likely_sign, spots
+from theory.search.forms import expanded, factored
+from theory.search.points import Spot, is_true, likely_sign, spots
 from theory.search.prover import Prover
 from theory.statements.kinds import Decay, Growth
-from theory.statements.regions import Region, exactly
+from theory.statements.regions import Region, every_other, exactly
 from theory.terms.decimals import decimal
-from theory.terms.facts import both
+from theory.terms.facts import both, either, equal, unequal
 from theory.terms.printing import ascii_text, text
 from theory.terms.term import ONE, ZERO, Name, Number, Term, substitute, whole_literal
 from theory.terms.values import ball_at
 
-_MOST_POINTS = 12
+_MOST_POINTS, _MOST_SCREENED, _FARTHEST = 6, 60, 10**4
+_LARGE = 20
 _MOST_VALUES = 64  # that are gone through one by one
 _PARITIES = ("even", "odd")
 _SHOWN = 4  # branches, in a summary
@@ -43,7 +44,8 @@ def argue_rate(statement: Decay, equations: Sequence[Step]) -> Argued:
     except Unproved:
         search.counter(goal)
         raise
-    shown = list(dict.fromkeys(search.found))
+    alike = {law for law, _ in search.found}
+    shown = list(alike) if len(alike) == 1 else list(map("".join, search.found))
     laws = "; ".join(shown[:_SHOWN]) + "; …" * (len(shown) > _SHOWN)
     return Argued([root], f"{text(statement.quantity)} {laws}")
 
@@ -52,7 +54,9 @@ def power_law(leading: Leading) -> Term:
     if ZERO in (leading.constant, leading.power):
         return leading.constant
     power = leading.variable if leading.power == ONE else leading.variable**leading.power
-    return power if leading.constant == ONE else leading.constant * power
+    law = power if leading.constant == ONE else leading.constant * power
+    is_plain = not leading.constant.names and 0 < abs(whole_literal(leading.power) or 0) <= _LARGE
+    return factored(law) if is_plain and leading.constant.size < _LARGE else law
 
 
 class _Uncovered(Unproved):
@@ -66,7 +70,8 @@ class _Search:
 
     def __post_init__(self) -> None:
         self.prover, self.x = Prover(), Name(self.statement.variable)
-        self.found: list[str] = []
+        self.found: list[tuple[str, str]] = []  # each law, and where it holds
+        self.suspects: list[Spot] = []
 
     def prove(self, goal: Judgement) -> Step:
         try:
@@ -90,7 +95,8 @@ class _Search:
             return ("both_parities",)
         for name, domain in goal.region.domains:
             values = domain.whole_values()
-            if domain.listed or (values is not None and not values[_MOST_VALUES:] and not domain.is_point):
+            is_few = values is not None and not values[_MOST_VALUES:] and not domain.is_point
+            if domain.listed or (is_few and is_covered):
                 return "each_value", Name(name)
             if domain.step and domain.low is not None and not domain.is_point:
                 first = _first(goal.region, name)
@@ -113,26 +119,40 @@ class _Search:
                 return self.prover.special(step, limit.beyond(start), **values), start
         raise _Uncovered(f"no formula is known for {text(quantity)}")
 
-    def _compare(self, goal: Judgement, stride: str) -> tuple[Step, Leading, Leading]:
-        limit = Limit(self.prover, goal.region, self.x, stride)
+    def _leading_terms(self, region: Region, stride: str) -> tuple[Step, Step, bool]:
+        """Of the quantity and of the rate, and whether the quantity is null."""
+        limit = Limit(self.prover, region, self.x, stride)
         (equation, start), stated = self._equation(limit), limit.of(self.statement.rate)
-        g = leading_of(stated)
-        is_null = expanded(equation.conclusion.fact.args[1], limit.beyond(start)) == ZERO
-        true = (
-            limit.vanishing(equation, start, expanded(g.power - 1))
-            if is_null
-            else limit.through(equation, start)
-        )
-        f = leading_of(true)
+        if expanded(equation.conclusion.fact.args[1], limit.beyond(start)) == ZERO:
+            return limit.vanishing(equation, start, expanded(leading_of(stated).power - 1)), stated, True
+        return limit.through(equation, start), stated, False
+
+    def _short_terms(self, region: Region, stride: str) -> tuple[Step, Step, bool]:
+        if (wide := _widened(region)) != region:
+            with suppress(Unproved):
+                true, stated, is_null = self._leading_terms(wide, stride)
+                if is_null or all(
+                    follows(unequal(leading_of(x).constant, 0), region) for x in (true, stated)
+                ):
+                    return self.prover.special(true, region), self.prover.special(stated, region), is_null
+        return self._leading_terms(region, stride)
+
+    def _compare(self, goal: Judgement, stride: str) -> tuple[Step, Leading, Leading]:
+        true, stated, is_null = self._short_terms(goal.region, stride)
+        f, g = leading_of(true), leading_of(stated)
         try:
-            step = self.prover.by("compare_rates", goal, true, stated, remark="compare the leading terms")
+            step = self.prover.by("compare_rates", goal, true, stated)
         except Unproved:
+            denial = goal.but(FAILS(*goal.fact.args))
+            *_, fails = RULES["compare_rates"].demands(denial, true.conclusion.fact, stated.conclusion.fact)
+            telling = either(fails.fact, equal(f.constant, 0)) if f.constant != ZERO else fails.fact
+            self.suspects += (x for x in _points(goal, _MOST_SCREENED) if is_true(telling, x))
             raise Unproved(self._obstacle(f, g, goal.region)) from None
         law = "= 0" if is_null else _law(f)
         place = " and ".join(
             filter(None, [f"{stride} {text(self.x)}" * (stride in _PARITIES), goal.region.text()])
         )
-        self.found.append(law + (f" for {place}" if place else ""))
+        self.found.append((law, f" for {place}" if place else ""))
         return step, f, g
 
     def _obstacle(self, true: Leading, stated: Leading, region: Region) -> str:
@@ -146,21 +166,20 @@ class _Search:
     def counter(self, goal: Judgement) -> None:
         """Raises Countered if the true rate is another at one of a few points."""
         stride = goal.fact.args[2].label
-        for spot in islice(spots(goal.region, goal.fact.names, _MOST_POINTS), _MOST_POINTS):
-            if all(isinstance(value, Number) for value in spot.values()):
-                point = Region(tuple((name, exactly(value)) for name, value in spot.items()))
-                for part in (stride, *_PARITIES) if stride == "whole" else (stride,):
-                    with suppress(Unproved):
-                        self._counter_at(point, part)
+        for spot in [*self.suspects[:_MOST_POINTS], *_points(goal, _MOST_POINTS)]:
+            point = Region(tuple((name, exactly(value)) for name, value in spot.items()))
+            for part in (stride, *_PARITIES) if stride == "whole" else (stride,):
+                with suppress(Unproved):
+                    self._counter_at(point, part)
 
     def _counter_at(self, point: Region, stride: str) -> None:
         denial, inside = goals(Counterexample(self.statement, point))
         step, true, stated = self._compare(denial, stride)
         place = {name: domain.values()[0] for name, domain in point.domains}
         fixed = {name: text(x) if whole_literal(x) is None else whole_literal(x) for name, x in place.items()}
-        derived, rate, limit = power_law(true), power_law(stated), _limit_of_ratio(true, stated)
+        derived, rate, limit = power_law(true), power_law(stated), _limit_of_ratio(true, stated, place)
         raise Countered(
-            f"{text(true.value)} {self.found[-1]}, so its ratio to {text(rate)} tends to {limit}",
+            f"{text(true.value)} {''.join(self.found[-1])}, so its ratio to {text(rate)} tends to {limit}",
             {
                 **fixed,
                 "derived": ascii_text(derived),
@@ -172,15 +191,29 @@ class _Search:
         )
 
 
+def _widened(region: Region) -> Region:
+    """At a large fixed value a constant has thousands of digits, and in the name it stays short."""
+    for name, domain in region.domains:
+        if domain.low is not None and domain.is_point and (at := whole_literal(domain.low) or 0) > _LARGE:
+            region = region.with_domain(name, every_other(at))
+    return region
+
+
+def _points(goal: Judgement, most: int) -> list[Spot]:
+    """Rational ones, and none so far out that its numbers would not be written down."""
+    found = islice(spots(goal.region, goal.fact.names, most), most)
+    return [x for x in found if all(isinstance(v, Number) and abs(v.value) <= _FARTHEST for v in x.values())]
+
+
 def _law(leading: Leading) -> str:
     if leading.constant == ZERO:
         return f"= o({text(leading.variable**leading.power)})"
     return f"~ {text(power_law(leading))}"
 
 
-def _limit_of_ratio(true: Leading, stated: Leading) -> str:
+def _limit_of_ratio(true: Leading, stated: Leading, spot: Spot) -> str:
     """A limit that rounds to 1 is given by its distance from 1."""
-    gap, ratio = true.power - stated.power, true.constant / stated.constant
+    gap, ratio = (substitute(x, spot) for x in (true.power - stated.power, true.constant / stated.constant))
     if not (size := ball_at(expanded(gap))).is_zero():
         return "0" if size < 0 else "−∞" if ball_at(ratio) < 0 else "∞"
     excess = ball_at(ratio - 1)

@@ -195,7 +195,18 @@ def order(*chains: Sequence[Operand], region: Region = ANYWHERE) -> Order:
     return Order(tuple(tuple(map(term, sides)) for sides in chains), region)
 
 
-Part: TypeAlias = Relation | Eigenvalues | Decay | Tail | Mean | Order
+@dataclass(frozen=True)
+class MatrixEquations(_Printable):
+    """They hold for all real matrices that meet the region's hypotheses, which also give the sizes."""
+
+    equations: tuple[Term, ...]
+    region: Region
+
+    def _says(self, style: _Style) -> str:
+        return style.words(" and ").join(map(style.term, self.equations))
+
+
+Part: TypeAlias = Relation | Eigenvalues | Decay | Tail | Mean | Order | MatrixEquations
 SEPARATOR = "; "
 
 

@@ -1,0 +1,14 @@
+"""Equations between matrices. A false one is left to the measurements, which can refute it."""
+
+from theory.decisions.outcomes import Argued, Strategy
+from theory.derivations.matrices import derive_block, derive_filter, descents_in
+from theory.statements.kinds import MatrixEquations
+
+
+def _argue(statement: MatrixEquations) -> Argued:
+    if descents_in(statement):
+        return Argued(derive_filter(statement), "for every n, tangent kernel, step size and T")
+    return Argued(derive_block(statement), "for all sizes, wherever G and H are invertible")
+
+
+MATRICES = Strategy(lambda part: isinstance(part, MatrixEquations), _argue)
