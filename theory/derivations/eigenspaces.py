@@ -14,7 +14,7 @@ from theory.statements.notions import MULTIPLICITY, SUM, d, k
 from theory.statements.regions import POSITIVE, Region, every_other, exactly, integers, where
 from theory.terms.facts import at_most, below, equal, unequal
 from theory.terms.functions import gamma, rgamma, sqrt
-from theory.terms.term import Name, Number, Operand, Term, is_a, substitute, subterms, term
+from theory.terms.term import Name, Number, Operand, Term, is_a, substitute, subterms, total
 
 _WORK = 20e6
 _SPHERES = where(d=integers(1))
@@ -123,18 +123,18 @@ def rank(index: Term) -> Step:
         forms = (gamma(k + d) * rgamma(k) + gamma(k + d - 1) * rgamma(k - 1)) * rgamma(d + 1)
         goal = Judgement(equal(value, forms), _SPHERES.with_domain("k", integers(1)))
         *_, start, following = RULES["induction"].demands(goal, k)
-        for case in (start, following):
+        for case, degree in ((start, 0), (following, k)):
             last = prover.lemma("last_term", case.region, case.fact.args[0])
-            rest, count = _right(last).args
-            earlier = [prover.lemma("empty_sum", case.region, rest)] if case is start else []
-            prover.by("algebra", case, last, formula_step(prover, count, case.region), *earlier)
+            count = formula_step(prover, MULTIPLICITY(d, degree), _SPHERES if case is start else goal.region)
+            earlier = [prover.lemma("empty_sum", case.region, _right(last).args[0])] if case is start else []
+            prover.by("algebra", case, last, count, *earlier)
         return prover.by("induction", goal, k, remark="the counts telescope")
 
 
 def derive_height(statement: Relation) -> list[Step]:
     """Of sums over a basis of degree k: one whose terms are multiples of the squares, or Cauchy–Schwarz."""
     prover, positive, roots = Prover(), below(0, _N), []
-    by_formulas(prover, Judgement(positive, statement.region))
+    by_formulas(prover, Judgement(positive, Region(statement.region.domains)))
     is_whole = prover.lemma("whole_count", statement.region, d, k)
     region = statement.region.given(positive, is_whole.conclusion.fact)
     for fact in statement.links:
@@ -147,10 +147,12 @@ def derive_height(statement: Relation) -> list[Step]:
             weight = factored(summand / square, region)
             summed = prover.lemma("termwise", region, sums[0], "equal", weight, square)
             prover.by("algebra", Judgement(fact, region), summed, squares)
+            remark = "each term is a multiple of a square"
         else:
             bound = _cauchy_schwarz(prover, region, sums[0], squares)
-            prover.by("combination", Judgement(fact, region), 1, bound)
-        roots.append(prover.by("have", Judgement(fact, statement.region), positive, is_whole))
+            prover.by("algebra", Judgement(fact, region), bound)
+            remark = "put in the two sums of squares"
+        roots.append(prover.by("have", Judgement(fact, statement.region), positive, is_whole, remark=remark))
     return roots
 
 
@@ -160,15 +162,17 @@ def _cauchy_schwarz(prover: Prover, region: Region, value: Term, squares: Step) 
     index, summand, low, high = value.args
     (size, harmonic), root = summand.args, sqrt(_N)
     inside = within(region, index, integers(low, high))
-    for side, sign in ((1, "at most"), (-1, "at least")):
-        mean = (term(side) * s / 2) * a**2 + (term(side) / (2 * s)) * b**2
-        general = prover.prove(Judgement(at_most(*(a * b, mean)[::side]), where(s=POSITIVE)))
+    for sign, weights in (("at most", (s / 2, 1 / (2 * s))), ("at least", (-s / 2, -1 / (2 * s)))):
+        order = 1 if sign == "at most" else -1
+        mean = total([weights[0] * a**2, weights[1] * b**2])
+        general = prover.prove(Judgement(at_most(*(a * b, mean)[::order]), where(s=POSITIVE)))
         prover.special(general, inside, a=size, b=harmonic, s=root)
-        pairs = (side * root / 2, size**2, term(side) / (2 * root), harmonic**2)
+        first, second = (substitute(each, {"s": root}) for each in weights)
+        remark = "term by term, since 2|ab| ≤ s a² + b²/s"
         summed = prover.lemma(
-            "termwise", region, value, sign, *pairs, remark="2|ab| ≤ s a² + b²/s, with s = √N"
+            "termwise", region, value, sign, first, size**2, second, harmonic**2, remark=remark
         )
-        prover.by("algebra", Judgement(at_most(side * value, root), region), summed, squares)
+        prover.by("algebra", Judgement(at_most(order * value, root), region), summed, squares)
     sides = where(at_most(1 * a, s), at_most(-1 * a, s))
     general = prover.prove(Judgement(at_most(abs(a), s), sides))
     return prover.special(general, region, a=value, s=root)

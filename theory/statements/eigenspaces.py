@@ -12,4 +12,4 @@ LEAST = Notion(
 # (d, k, i): at any one point x of S^d, the i-th of any orthonormal basis of the harmonics of degree k.
 BASIS = Notion("basis harmonic", "Y_(#1, #2, #3)(x)", "Y_{#1, #2, #3}(x)")
 # (i): any real numbers.
-COEFFICIENT = Notion("coefficient", "c_(#1)", "c_{#1}")
+COEFFICIENT = Notion("coefficient", "c_@1", "c_{#1}")
