@@ -51,7 +51,7 @@ def in_full(evidence: Evidence) -> Evidence:
 
 
 def _printed(line: Line) -> PrintedStep:
-    place = line.shows.region.about(line.shows.fact.names).latex()
+    place = line.shows.place.latex()
     typeset = latex(line.shows.fact) + (rf" \quad \left({place}\right)" if place else "")
     return PrintedStep(line.reason, str(line.shows), typeset, ", ".join(x.name for x in line.lemmas) or None)
 

@@ -28,8 +28,14 @@ class Judgement:
     def implies(self, other: "Judgement") -> bool:
         return self.fact == other.fact and self.region.includes(other.region)
 
+    @property
+    def place(self) -> Region:
+        """What a reader needs of the region. No name ties a hypothesis on matrices to the fact."""
+        kept = (fact.names for fact in self.region.hypotheses if fact.head == self.fact.head == "quantity")
+        return self.region.about(self.fact.names.union(*kept))
+
     def __str__(self) -> str:
-        place = self.region.about(self.fact.names).text()
+        place = self.place.text()
         return text(self.fact) + (f" for {place}" if place else "")
 
 

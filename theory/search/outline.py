@@ -1,7 +1,7 @@
 """The lines of a proof that a reader needs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from theory.checker.judgements import RULES, Judgement, Lemma, Step, in_order
 from theory.errors import Unproved
@@ -22,9 +22,13 @@ class Line:
     lemmas: tuple[Lemma, ...]
 
 
-def _readable(goal: Judgement) -> Judgement:
-    """The search's own gaps and derivatives are long, so they are shown in lowest terms."""
-    region, fact = goal.region.about(goal.fact.names), goal.fact
+def _readable(goal: Judgement, standing: set[Term]) -> Judgement:
+    """The search's own gaps and derivatives are long, so they are shown in lowest terms.
+
+    ``standing`` hypotheses, such as the sizes of matrices, are left to the statement.
+    """
+    own = tuple(fact for fact in goal.region.hypotheses if fact not in standing)
+    region, fact = Judgement(goal.fact, replace(goal.region, hypotheses=own)).place, goal.fact
     if fact.head in ("<", "≤") and ZERO in fact.args:
         try:
             short = Term(fact.head, *(factored(side, region) for side in fact.args))
@@ -45,6 +49,7 @@ def outline(roots: Sequence[Step]) -> Iterator[Line]:
     is_remarked = any(step.remark for step in steps)
     carried: dict[Step, list[Lemma]] = {}
     seen: set[Judgement] = set()
+    standing = {x for root in roots for x in root.conclusion.region.hypotheses if x.head == "quantity"}
     for step in steps:
         rule = RULES[step.rule]
         lemmas = [
@@ -54,11 +59,13 @@ def outline(roots: Sequence[Step]) -> Iterator[Line]:
         is_main = step.remark or (
             not is_remarked and step.rule not in _SILENT and step.conclusion.fact.head in COMPARISONS
         )
-        is_listed = step in roots or (is_main and _says_something(step))
+        is_membership = step.conclusion.fact.head == "and" and step is not roots[0]  # of a counterexample
+        is_listed = (step in roots and not is_membership) or (is_main and _says_something(step))
         carried[step] = [] if is_listed else list(dict.fromkeys(lemmas))
         if (
             is_listed
-            and (shows := step.conclusion if step in roots else _readable(step.conclusion)) not in seen
+            and (shows := step.conclusion if step in roots else _readable(step.conclusion, standing))
+            not in seen
         ):
             seen.add(shows)
             yield Line(shows, step.remark or rule.says, tuple(dict.fromkeys(lemmas)))
