@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from checks.claims.sphere import MEASURE, NETWORK
-from checks.experiments.decay_curves import along_the_limit, on_harmonics
+from checks.experiments.decay_curves import along_the_equivalent, along_the_limit, on_harmonics
 from checks.methods.proof import PROOF
 from checks.model.claim import Claim, Correction
 from checks.model.sources import cao
@@ -29,7 +29,7 @@ DEGREE = Claim(
     source=cao("Theorem 4.3"),
     statement=all_of(IN_DEGREE, replace(IN_DEGREE, growth=Growth.EQUIVALENT, rate=CONSTANT * IN_DEGREE.rate)),
     methods=[PROOF],
-    cross_checks=[along_the_limit],
+    cross_checks=[along_the_equivalent],
     twins={
         "Ω(k^(−d)), the rate on S^(d−1)": replace(IN_DEGREE, rate=k**-d),
         "twice the constant": instead(2 ** (d - 1), 2**d),
@@ -104,7 +104,7 @@ RANK = Claim(
         relation(SUM(i, Y / sqrt(N) * Y, 1, N), "=", sqrt(N), region=DEGREES),
     ),
     methods=[PROOF],
-    cross_checks=[along_the_limit, on_harmonics],
+    cross_checks=[along_the_equivalent, on_harmonics],
     twins={
         "r_k ~ d^k/k!, counting degree k too": replace(GROWS, rate=d**k / factorial(k)),
         "|Y| ≤ 1, as for P_k": relation(abs(HARMONIC), "≤", 1, region=UNIT),

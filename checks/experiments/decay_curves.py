@@ -13,9 +13,9 @@ from checks.model.evidence import Evidence
 from checks.model.figure import Plot
 from theory.arithmetic.multiplicity import multiplicity
 from theory.decisions.rates import HEIGHTS, formulas_for
-from theory.search.points import Spot, contains
+from theory.search.points import contains
 from theory.statements.eigenspaces import BASIS, COEFFICIENT, LEAST
-from theory.statements.kinds import Decay, Relation
+from theory.statements.kinds import Decay, Growth, Relation
 from theory.statements.notions import EIGENVALUE, MULTIPLICITY, SUM, d, k
 from theory.terms.term import Number, Term, is_a, replaced, substitute, subterms, total
 from theory.terms.values import float_at
@@ -57,7 +57,7 @@ def _derived(statement: Decay, degree: int, dim: int) -> float:
     return float_at(found.fact.args[1], **spot)
 
 
-def _curves(statement: Decay) -> dict[str, list[Spot]]:
+def _curves(statement: Decay) -> dict[str, list[dict[str, Number]]]:
     """The points of the statement's region that are measured, by the value of the fixed name."""
     x, fixed = statement.variable, "kd".replace(statement.variable, "")
     is_rank, is_least = is_a(statement.quantity, SUM), is_a(statement.quantity, LEAST)
@@ -72,9 +72,8 @@ def _curves(statement: Decay) -> dict[str, list[Spot]]:
     return {f"{fixed} = {each}" if named else "μ": line for each, line in inside.items() if line}
 
 
-@taking(Decay)
-def along_the_limit(statement: Decay, context: Context) -> Evidence:
-    rows, series = {}, []
+def _against_torch(statement: Decay, context: Context) -> Evidence:
+    rows, series = dict[str, tuple[float, float, float]](), []
     for label, line in _curves(statement).items():
         x = [float_at(spot[statement.variable]) for spot in line]
         found, errors = zip(
@@ -98,9 +97,13 @@ def along_the_limit(statement: Decay, context: Context) -> Evidence:
     return agree(name, *zip(*rows.values(), strict=True), labels=list(rows), figures=[figure])
 
 
+along_the_limit = taking(Decay)(_against_torch)
+along_the_equivalent = taking(Decay, lambda part: part.growth is Growth.EQUIVALENT)(_against_torch)
+
+
 def _at_a_point(value: Term, basis: np.ndarray) -> float:
     """The coefficients are parallel to the basis's values, which makes the harmonic largest there."""
-    numbers = {MULTIPLICITY(d, k): Number(len(basis))}
+    numbers: dict[Term, Term] = {MULTIPLICITY(d, k): Number(len(basis))}
     for part in filter(lambda part: is_a(part, SUM), subterms(value)):
         index, summand, *_ = part.args
         numbers[part] = total(

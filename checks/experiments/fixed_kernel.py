@@ -31,7 +31,7 @@ _OPERATIONS: dict[Any, Callable[..., np.ndarray]] = {
 }
 
 
-def _value(value: Term, given: dict[Term, np.ndarray], numbers: dict[str, float]) -> Any:
+def _value(value: Term, given: dict[Any, np.ndarray], numbers: dict[str, float]) -> Any:
     if value in given:
         return given[value]
     if value.head != "quantity":
@@ -39,9 +39,7 @@ def _value(value: Term, given: dict[Term, np.ndarray], numbers: dict[str, float]
     return _OPERATIONS[value.label](*(_value(part, given, numbers) for part in value.args))
 
 
-def _sides(
-    statement: MatrixEquations, given: dict[Term, np.ndarray], numbers: dict[str, float]
-) -> np.ndarray:
+def _sides(statement: MatrixEquations, given: dict[Any, np.ndarray], numbers: dict[str, float]) -> np.ndarray:
     """[side, entry]. A matrix that is not given is what its hypothesis defines."""
     for fact in statement.region.hypotheses:
         if is_a(fact, m.SAME) and is_a(fact.args[0], m.MATRIX) and fact.args[0] not in given:
@@ -130,7 +128,8 @@ def block_on_random_points(statement: MatrixEquations, context: Context) -> Evid
     given = {m.A: kernel / n, m.Phi: modes, m.Lambda: np.diag(by_mode(corrected_spectrum(top, n)))}
     # Sums of n terms, magnified by the two blocks that are inverted.
     rounding = n * EPSILON * np.linalg.cond(modes.T @ kernel @ modes) * np.linalg.cond(modes.T @ modes)
-    return agree("the preconditioned block", *_sides(statement, given, {"n": n, "D": 2 * top + 1}), rounding)
+    found, stated = _sides(statement, given, {"n": n, "D": 2 * top + 1})
+    return agree("the preconditioned block", found, stated, rounding)
 
 
 def preconditioned_block(context: Context) -> Evidence:

@@ -34,7 +34,7 @@ def by_rewriting(
     remark: str = "",
 ) -> Step:
     """Each equation replaces the one monomial on its left, or on its right, until the goal's sides agree."""
-    region, rest, triples, patterns = goal.region, difference(goal.fact), [], []
+    region, rest, triples, patterns = goal.region, difference(goal.fact), list[Term](), []
     rows, columns = expansion(region, rest).shape
     for side, equations in enumerate((forwards, backwards)):
         for each in equations:
@@ -75,18 +75,20 @@ def derive_block(statement: MatrixEquations) -> list[Step]:
     g, h, plus, c, p = (_definition(region, each) for each in (m.G, m.H, m.Phi_plus, m.C, m.P))
     identity = m.IDENTITY(expansion(region, m.G).shape[0])
 
-    def shown(left: Term, right: Term, *rewrites: Sequence[Term | Step], remark: str) -> Step:
-        return by_rewriting(prover, Judgement(m.SAME(left, right), region), *rewrites[:2], remark=remark)
+    def same(left: Term, right: Term) -> Judgement:
+        return Judgement(m.SAME(left, right), region)
 
     def cancels(matrix: Term) -> list[Step]:
         return [prover.lemma("cancelling", region, matrix, side) for side in ("left", "right")]
 
-    undoes = shown(m.TIMES(m.Phi_plus, m.Phi), identity, [plus, *cancels(m.G)], [g], remark="Φ⁺ undoes Φ")
-    plain = shown(m.times(m.Phi_plus, m.A, m.Phi), m.C, [plus, c], [h], remark="the plain block")
+    undone, block = same(m.TIMES(m.Phi_plus, m.Phi), identity), same(m.times(m.Phi_plus, m.A, m.Phi), m.C)
+    undoes = by_rewriting(prover, undone, [plus, *cancels(m.G)], [g], "Φ⁺ undoes Φ")
+    plain = by_rewriting(prover, block, [plus, c], [h], "the plain block")
     other = m.TIMES(m.INVERSE(m.H), m.G)
-    shown(m.TIMES(m.C, other), identity, [c, *cancels(m.G), *cancels(m.H)], remark="so C is invertible")
+    inverted = same(m.TIMES(m.C, other), identity)
+    by_rewriting(prover, inverted, [c, *cancels(m.G), *cancels(m.H)], remark="so C is invertible")
     prover.lemma("invertible", region, m.C, other)
-    rewrites = [p, undoes, plain, *cancels(m.C)]
+    rewrites: list[Term | Step] = [p, undoes, plain, *cancels(m.C)]
     remark = "write P out, and cancel C against its inverse"
     return [by_rewriting(prover, Judgement(x, region), rewrites, remark=remark) for x in statement.equations]
 

@@ -152,5 +152,5 @@ def descent_step(region: Region, weights: Term, gradient: Term, bend: Term) -> I
     require(is_a(weights, m.DESCENT), "it is no descent")
     steps, step, *model = weights.args
     stepped = m.MINUS(weights, m.SCALED(step, gradient))
-    premises = [*expansion(region, stepped).premises, taylor(region, weights, gradient, bend)]
-    return m.SAME(m.DESCENT(steps + 1, step, *model), stepped), premises
+    exist, is_gradient = expansion(region, stepped).premises, taylor(region, weights, gradient, bend)
+    return m.SAME(m.DESCENT(steps + 1, step, *model), stepped), [*exist, is_gradient]
