@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from checks.claims.circle import _MEASURE, _NETWORK
+from checks.claims.circle import SPECTRUM
 from checks.experiments.decay_curves import along_the_limit
 from checks.methods.proof import PROOF
 from checks.model.claim import Claim
@@ -30,7 +30,7 @@ ORDERING = Claim(
             FALLS, growth=Growth.ORDER, rate=k**-4, region=FREQUENCIES.with_domain("k", every_other(2))
         ),
     },
-    assumptions=[_NETWORK, _MEASURE],
+    assumptions=SPECTRUM.assumptions,
     expected=Verdict.PROVED,
 )
 

@@ -52,11 +52,6 @@ GAUSS_SUM = Lemma(
     "For c > 0 and c > a + b, ₂F₁(a, b; c; 1) converges absolutely, to Γ(c)Γ(c−a−b) / (Γ(c−a)Γ(c−b)).",
 )
 INDUCTION = Lemma("Induction", "Two sequences with the same first term and the same steps are equal.")
-LIMITS = Lemma(
-    "Algebra of limits",
-    "Asymptotic equivalents may be multiplied and raised to powers, and added if they do not cancel.",
-)
-STIRLING = Lemma("Stirling", "Γ(x+a) / (Γ(x) xᵃ) → 1 as x → ∞.")
 GEGENBAUER = Lemma(
     "Gegenbauer polynomials",
     "On S^d, t has density ∝ (1−t²)^(d/2−1); P_0 = 1, P_1 = t, and for k ≥ 1 "
@@ -94,9 +89,6 @@ BERNSTEIN = Lemma(
     "A mean of N independent centred terms of variance at most v and size at most b has "
     "P(|mean| ≥ ε) ≤ 2 exp(−Nε²/(2v + 2bε/3)). So has the mean of such a symmetric term over all pairs "
     "of n i.i.d. points, with N = ⌊n/2⌋ (Hoeffding's blocks).",
-)
-SPECTRAL_THEOREM = Lemma(
-    "Spectral theorem", "A real symmetric matrix has an orthonormal basis of eigenvectors."
 )
 PERTURBATION = Lemma(
     "First-order perturbation",
