@@ -1,6 +1,10 @@
 """Hand-made steps and certificates for false statements. Each would pass but for one guard."""
 
+import math
+from functools import reduce
+
 import pytest
+from flint import arb
 
 from theory.checker.certificates import certificate, replay
 from theory.checker.check import Rejected, Theorem, check, check_steps
@@ -11,9 +15,10 @@ from theory.statements.kinds import relation
 from theory.statements.notions import EIGENVALUE, SUM, d, k, mu, theta
 from theory.statements.regions import ANYWHERE, Domain, exactly, integers, reals, where
 from theory.terms.facts import at_most, below, either, equal
-from theory.terms.functions import cos
+from theory.terms.functions import cos, exp
 from theory.terms.printing import latex, text
-from theory.terms.term import ONE, ZERO, Name, Number, Term, Word
+from theory.terms.term import ONE, ZERO, Name, Number, Term, Word, binomial
+from theory.terms.values import value_at
 
 x, n, i = map(Name, "xni")
 
@@ -97,3 +102,49 @@ def test_a_binomial_means_what_it_is_read_as():
     assert statement.text() == "binomial(−1, n) ≤ 1 for whole n in [0, 3]"
     with pytest.raises(InputError, match="malformed"):
         replayed(statement, "every_point")
+
+
+def nested(function, value, times):
+    return reduce(lambda inner, _: function(inner), range(times), value)
+
+
+def doubled(value):
+    return nested(lambda inner: Term("add", inner, inner), value, 15)
+
+
+LONG = Number("1e9999")
+COSTLY = {
+    "an instance": step(
+        "instance", below(0, 1), ANYWHERE, below(0, 1), where(below(doubled(x), 0)), x, doubled(n)
+    ),
+    "a sum": step("written_sum", below(0, 1), ANYWHERE, SUM(i, doubled(i), 1, 999)),
+    "nested atoms": step("algebra", at_most(0, nested(lambda inner: Term("asinh", inner), x, 40))),
+    "long numbers": step("every_point", below(0, 1 / (LONG + n)), where(n=integers(1, 1000))),
+    "a slow function": step(
+        "every_point", below(0, Term("besseli", n, 10**5)), where(n=integers(9000, 9999))
+    ),
+}
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_a_short_step_pays_for_long_work(name, monkeypatch):
+    monkeypatch.setattr("theory.checker.check.MOST_WORK", 4e5)
+    with pytest.raises(Rejected, match="past the limit"):
+        check_steps([COSTLY[name]])
+
+
+def test_a_long_product_is_taken_in_balls():
+    assert value_at(Term("mul", *[LONG] * 3000)).overlaps(arb(10) ** (9999 * 3000))
+
+
+def test_an_end_with_a_tiny_radius_is_rounded_outwards():
+    region = where(x=reals(cos(exp(-(10**12))), 2))
+    check_steps([step("partition", below(0, x), region, Number(5))])
+    with pytest.raises(Rejected):
+        check_steps([step("partition", at_most(1, x), region, Number(5))])
+
+
+@pytest.mark.parametrize(("top", "bottom"), [(1000, 400), (1000, 990), (-5, 7), (-5, 300)])
+def test_a_binomial_is_exact_by_either_route(top, bottom):
+    expected = math.comb(top, bottom) if top > 0 else (-1) ** bottom * math.comb(bottom - top - 1, bottom)
+    assert value_at(binomial(top, bottom)) == expected

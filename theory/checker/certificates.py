@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from theory.checker.check import Rejected, Theorem, check
+from theory.checker.check import MOST_SIZE, Rejected, Theorem, check
 from theory.checker.goals import Counterexample
 from theory.checker.judgements import NOTIONS, Judgement, Step, in_order
 from theory.errors import InputError
@@ -21,7 +21,7 @@ from theory.terms.term import E, Name, Number, Quantity, Term, Word, binomial, s
 
 FORMAT = 1
 MOST_ENTRIES = 500_000
-MOST_SIZE, MOST_DEPTH = 100_000, 300  # of one term
+MOST_DEPTH = 300  # of one term
 _KINDS = {
     kind.__name__: kind
     for kind in (Relation, Eigenvalues, Decay, Tail, Mean, MatrixEquations, Counterexample)
@@ -170,6 +170,8 @@ class _Reader:
 def _require_unambiguous(statement: Any) -> None:
     """A statement is matched with its claim by its text, so no part of it may look like something else."""
     said = Term("and", *_terms_in(statement))
+    if said.size > MOST_SIZE:
+        raise ValueError("its statement is past the limit on size")
     parts = list(subterms(said))
     symbols = [part for part in parts if isinstance(part, Name) or part == E]
     if len(set(map(text, symbols))) < len(symbols):

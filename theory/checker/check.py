@@ -9,8 +9,10 @@ from theory.checker.goals import Provable, goals
 from theory.checker.judgements import RULES, Judgement, Lemma, Step, in_order, require, require_ordered
 from theory.checker.work import TooMuchWork, allowance, spend
 from theory.errors import Unproved
+from theory.terms.term import Term
 
 MOST_WORK = 15e6
+MOST_SIZE = 100_000  # of one term
 _MISUSE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
 
 
@@ -34,21 +36,27 @@ class Theorem:
         return self.computed and all(domain.bounded or domain.listed for _, domain in domains)
 
 
+def _weighed(judgement: Judgement) -> Judgement:
+    """Terms share their parts, so a short step can ask for a premise that is too long to go through."""
+    region = judgement.region
+    require(judgement.fact.size <= MOST_SIZE, "a term is past the limit on size")
+    spend(judgement.fact.size + sum(fact.size for fact in region.hypotheses) / 4 + len(region.domains) ** 2)
+    require_ordered(region)
+    return judgement
+
+
 def demanded(step: Step) -> list[Judgement]:
     """The premises that the step's rule asks for. Raises Unproved if it does not apply."""
     require(step.rule in RULES, f"there is no rule {step.rule!r}")
-    spend(50 + step.conclusion.fact.size)
-    require_ordered(step.conclusion.region)
+    spend(50 + sum(each.size for each in step.arguments if isinstance(each, Term)))
     try:
-        premises = list(RULES[step.rule].demands(step.conclusion, *step.arguments))
+        return list(map(_weighed, RULES[step.rule].demands(_weighed(step.conclusion), *step.arguments)))
     except _MISUSE as error:
         raise Unproved(f"the rule does not take these arguments ({type(error).__name__})") from error
-    for premise in premises:
-        require_ordered(premise.region)
-    return premises
 
 
 def _require_shown(needed: Sequence[Judgement], shown: Sequence[Step]) -> None:
+    spend(len(needed) * len(shown) / 4)
     for each in needed:
         if not any(step.conclusion.implies(each) for step in shown) and not is_evident(each):
             raise Unproved(f"nothing shows that {each}")

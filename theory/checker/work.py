@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from theory.errors import Unproved
+from theory.terms.values import CHARGE
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,11 +33,12 @@ _meter: ContextVar[_Meter | None] = ContextVar("meter", default=None)
 @contextmanager
 def allowance(units: float) -> Iterator[None]:
     """A unit is about a microsecond."""
-    token = _meter.set(_Meter(units))
+    token, charge = _meter.set(_Meter(units)), CHARGE.set(spend)
     try:
         yield
     finally:
         _meter.reset(token)
+        CHARGE.reset(charge)
 
 
 def left() -> float:

@@ -13,6 +13,7 @@ from theory.terms.term import HALF, ONE, PI, Term
 
 MOST_BITS = 40_000  # of an exact value; a longer one becomes a ball
 _LARGEST_FACTORIAL = 3000
+_MOST_FACTORS = 300
 _LARGEST_BESSEL = 10**6  # FLINT takes long past this order
 
 
@@ -23,6 +24,7 @@ class Function:
     ``exact`` gives a rational value or None. ``definition`` is the same function in simpler ones, with the
     same domain. ``slope`` is the derivative wherever ``smooth`` holds, which by default is the whole domain.
     Unless it ``jumps``, it is continuous on its domain. ``spellings`` are the words that it can be typed as.
+    ``effort`` is about the microseconds that a slow one takes on these balls, at 128 bits.
     """
 
     ball: Callable[..., arb]
@@ -32,6 +34,7 @@ class Function:
     slope: Callable[[Term], Term] | None = None
     smooth: Callable[[Term], Term] = lambda _: TRUE
     jumps: bool = False
+    effort: Callable[..., float] | None = None
     arity: tuple[int, int] = (1, 1)
     spellings: tuple[str, ...] = ()
     latex: str = ""
@@ -144,7 +147,9 @@ def _exact_binomial(top: fmpq, bottom: fmpq) -> fmpq | None:
         return None
     if bottom < 0:
         return fmpq(0)
-    return math.prod((top - i for i in range(int(bottom))), start=fmpq(1)) / fmpz.fac_ui(int(bottom))
+    if (count := int(bottom)) > _MOST_FACTORS:
+        return fmpq(fmpz.bin_uiui(int(top), count)) if top.q == 1 and 0 <= top < 2**63 else None
+    return fmpq(math.prod(top.p - i * top.q for i in range(count)), top.q**count * fmpz.fac_ui(count))
 
 
 def _ball_binomial(top: arb, bottom: arb) -> arb:
@@ -155,6 +160,16 @@ def _ball_binomial(top: arb, bottom: arb) -> arb:
 
 def _ball_bessel(order: arb, x: arb) -> arb:
     return x.bessel_i(order) if abs(order) < _LARGEST_BESSEL else arb.nan()
+
+
+def _special(*_: arb) -> float:
+    return 10
+
+
+def _bessel_effort(order: arb, x: arb) -> float:
+    """It is slow where neither the series nor the asymptotic expansion is short."""
+    n, z = (min(float(each.abs_upper()), 1e15) for each in (order, x))
+    return 20 + 4 * min(z, n * n / (z + 1), _LARGEST_BESSEL) * (n < _LARGEST_BESSEL)
 
 
 def _bessel_domain(order: Term, x: Term) -> Term:
@@ -291,33 +306,39 @@ FUNCTIONS: dict[str, Function] = {
     ),
     **_named("floor", exact=lambda x: fmpq(x.floor()), jumps=True),
     **_named("ceil", "ceiling", exact=lambda x: fmpq(x.ceil()), definition=lambda x: -floor(-x), jumps=True),
-    **_named("erf", slope=lambda x: 2 / sqrt(PI) * exp(-(x**2))),
-    **_named("erfc", definition=lambda x: 1 - erf(x)),
+    **_named("erf", effort=_special, slope=lambda x: 2 / sqrt(PI) * exp(-(x**2))),
+    **_named("erfc", effort=_special, definition=lambda x: 1 - erf(x)),
     **_named(
         "gamma",
         "Gamma",
         "Γ",
         latex=r"\Gamma",
         domain=_regular,
+        effort=_special,
         exact=lambda x: _exact_factorial(x - 1),
         definition=lambda x: Term("inv", rgamma(x)),
     ),
-    "rgamma": Function(arb.rgamma, exact=lambda x: _exact_rfactorial(x - 1)),
+    "rgamma": Function(arb.rgamma, exact=lambda x: _exact_rfactorial(x - 1), effort=_special),
     **_named(
         "factorial",
         ball=lambda x: (x + 1).gamma(),
         domain=lambda x: _regular(x + 1),
         exact=_exact_factorial,
+        effort=_special,
         definition=lambda x: gamma(x + 1),
     ),
     "rfactorial": Function(
-        lambda x: (x + 1).rgamma(), exact=_exact_rfactorial, definition=lambda x: rgamma(x + 1)
+        lambda x: (x + 1).rgamma(),
+        exact=_exact_rfactorial,
+        effort=_special,
+        definition=lambda x: rgamma(x + 1),
     ),
     **_named(
         "factorial2",
         ball=_ball_factorial2,
         domain=lambda x: both(whole(x), _regular(x / 2 + 1)),
         exact=_exact_factorial2,
+        effort=_special,
         # The last factor is 1 for an even x, and √(2/π) for an odd one.
         definition=lambda x: 2 ** (x / 2) * gamma(x / 2 + 1) * (2 / PI) ** ((1 - cos(PI * x)) / 4),
         jumps=True,
@@ -329,6 +350,7 @@ FUNCTIONS: dict[str, Function] = {
         ball=_ball_binomial,
         domain=lambda top, _: _regular(top + 1),
         exact=_exact_binomial,
+        effort=_special,
         definition=lambda top, bottom: gamma(top + 1) * rgamma(bottom + 1) * rgamma(top - bottom + 1),
         arity=_TWO,
     ),
@@ -336,8 +358,11 @@ FUNCTIONS: dict[str, Function] = {
         _ball_binomial,
         lambda _, bottom: both(whole(bottom), at_most(0, bottom)),
         _exact_binomial,
+        effort=_special,
         arity=_TWO,
     ),
-    **_named("besseli", ball=_ball_bessel, domain=_bessel_domain, jumps=True, arity=_TWO),
+    **_named(
+        "besseli", ball=_ball_bessel, domain=_bessel_domain, effort=_bessel_effort, jumps=True, arity=_TWO
+    ),
 }
 SPELLINGS = {word: name for name, function in FUNCTIONS.items() for word in function.spellings}

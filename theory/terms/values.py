@@ -1,12 +1,13 @@
 """The value of a term and the truth of a fact: at a point, exactly or in balls, and over a box of balls."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from theory.terms.facts import COMPARISONS
-from theory.terms.functions import FUNCTIONS, MOST_BITS, bits
+from theory.terms.functions import FUNCTIONS, MOST_BITS, Function, bits
 from theory.terms.precision import precision
 from theory.terms.term import Name, Number, Operand, Term, substitute, term
 
@@ -17,6 +18,8 @@ Exactly: TypeAlias = Callable[[Term], fmpq | None]
 PRECISIONS = (128, 1024, 16384)
 _SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {1}, "≤": {0, 1}}
 _STEPS = ("floor", "ceil", "sign", "factorial2")
+# Whoever limits work is told here of long numbers and slow functions, in about microseconds.
+CHARGE: ContextVar[Callable[[float], None]] = ContextVar("charge", default=lambda _: None)
 
 
 class NoValue(Exception):
@@ -51,6 +54,21 @@ def allowed_signs(comparison: str) -> set[int]:
     return _SIGNS[comparison]
 
 
+def _exact(function: Function, values: Sequence[Value]) -> fmpq | None:
+    if not all(isinstance(x, fmpq) for x in values) or (length := sum(map(bits, values))) > 8 * MOST_BITS:
+        return None
+    exact = function.exact(*values)
+    if (length := length + (0 if exact is None else bits(exact))) > 1000:
+        CHARGE.get()(length / 200)
+    return exact
+
+
+def _ball(function: Function, balls: Sequence[arb]) -> arb:
+    if function.effort is not None:
+        CHARGE.get()(function.effort(*balls) * (ctx.prec / 128) ** 1.5)
+    return function.ball(*balls)
+
+
 class Evaluation:
     """At one point, at the working precision.
 
@@ -83,9 +101,9 @@ class Evaluation:
             values = [self._settled(part.args[0]), self._settled(part.args[1], whole=True)]
         elif part.head in ("besseli", "rgamma", "rfactorial"):
             values[0] = self._settled(part.args[0], whole=True)
-        if all(isinstance(x, fmpq) for x in values) and (exact := function.exact(*values)) is not None:
+        if (exact := _exact(function, values)) is not None:
             return exact if bits(exact) <= MOST_BITS else arb(exact)
-        ball = function.ball(*map(as_ball, values))
+        ball = _ball(function, list(map(as_ball, values)))
         if not ball.is_finite():
             raise Undecided
         return ball.fmpq() if ball.is_exact() and abs(ball.man_exp()[1]) <= MOST_BITS else ball
@@ -198,7 +216,7 @@ def enclose(value: Term, box: Mapping[str, arb]) -> arb:
         if part not in known:
             parts = list(map(ball, part.args)) if part.head in FUNCTIONS else [arb.nan()]
             known[part] = (
-                FUNCTIONS[part.head].ball(*parts) if all(x.is_finite() for x in parts) else arb.nan()
+                _ball(FUNCTIONS[part.head], parts) if all(x.is_finite() for x in parts) else arb.nan()
             )
         return known[part]
 

@@ -15,6 +15,7 @@ from theory.terms.term import Number, Term, product, total
 Polynomial: TypeAlias = fmpq_mpoly
 _MOST_WORK = 1_500_000  # for one question
 _MOST_DEGREE = 4000
+_LONG = 5000
 _MOST_FACTORED = 600  # terms, and a third of that in degree
 
 
@@ -208,4 +209,7 @@ class Ring:
             above = [Number(abs(size.p))] * (abs(size.p) != 1 or not factors) + factors
             monomial = product(above + [Term("inv", size.q)] * (size.q != 1))
             summands.append(monomial if size > 0 else -monomial)
-        return total(sorted(summands, key=lambda summand: summand.head == "neg"))
+        result = total(sorted(summands, key=lambda summand: summand.head == "neg"))
+        if result.size > _LONG:  # nested atoms double in size, and comparing two terms goes through it all
+            self.charge(result.size)
+        return result

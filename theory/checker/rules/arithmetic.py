@@ -110,7 +110,8 @@ def _outer_ends(domain: Domain) -> _Ends:
         require(
             abs(found) < 2**1000 and (found == 0 or abs(found) > fmpq(1, 2**10_000)), "an end is too far out"
         )
-        at = found if isinstance(found, fmpq) else found.mid().fmpq() - side * found.rad().fmpq()
+        with precision(256):  # as a fraction, a tiny radius would not fit in memory
+            at = found if isinstance(found, fmpq) else side * (side * found).lower().fmpq()
         if domain.step:
             at = domain.residue + domain.step * side * fmpq(
                 (side * (at - domain.residue) / domain.step).ceil()

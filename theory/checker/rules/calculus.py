@@ -35,7 +35,7 @@ def continuity(region: Region, value: Term, variable: Term) -> Iterator[Judgemen
 @remembered
 def derivative(value: Term, variable: Term) -> tuple[Term, tuple[Term, ...]]:
     """The derivative, and the facts under which it is one, inside a domain where the term has values."""
-    spend(30)
+    spend(30 + len(value.args) ** 2 / 4)
     if label(variable) not in value.names or isinstance(value, Name):
         return ONE if value == variable else ZERO, ()
     require(value.head in FUNCTIONS and not FUNCTIONS[value.head].jumps, "it has no derivative")

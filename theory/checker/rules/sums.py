@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from theory.checker.evident import conditions
 from theory.checker.judgements import Judgement, Lemma, meaning, require, within
 from theory.checker.schemas import Instance, schema
+from theory.checker.work import spend
 from theory.statements.notions import SUM
 from theory.statements.regions import Region, integers
 from theory.terms.facts import at_most, below, compared, equal, whole
@@ -56,6 +57,7 @@ def written_sum(region: Region, value: Term) -> Instance:
     low, high = whole_literal(first), whole_literal(last)
     require(low is not None and high is not None and high - low < _MOST_WRITTEN, "it has too many terms")
     assert low is not None and high is not None
+    spend(3 * max(high - low, 0) * summand.size)
     return equal(value, total([substitute(summand, {index.label: i}) for i in range(low, high + 1)])), []
 
 
