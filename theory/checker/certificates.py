@@ -188,7 +188,9 @@ def _require_unambiguous(statement: Any) -> None:
 
 def _terms_in(value: Any) -> list[Term]:
     if isinstance(value, Region):
-        return [*map(Name, value.variables), *value.conditions()]
+        ends = (end for _, domain in value.domains for end in (domain.low, domain.high) if end is not None)
+        listed = (each for _, domain in value.domains for each in domain.listed if not isinstance(each, Word))
+        return [*map(Name, value.variables), *ends, *listed, *value.hypotheses]
     parts = [getattr(value, f.name) for f in fields(value)] if is_dataclass(value) else value
     if isinstance(parts, list | tuple):
         return [each for part in parts for each in _terms_in(part)]
