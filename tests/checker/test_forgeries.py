@@ -11,6 +11,7 @@ from theory.checker.check import Rejected, Theorem, check, check_steps
 from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import Judgement, Step
 from theory.errors import InputError
+from theory.notation.formulas import read_term
 from theory.statements.kinds import relation
 from theory.statements.notions import EIGENVALUE, SUM, d, k, mu, theta
 from theory.statements.regions import ANYWHERE, Domain, exactly, integers, reals, where
@@ -148,3 +149,9 @@ def test_an_end_with_a_tiny_radius_is_rounded_outwards():
 def test_a_binomial_is_exact_by_either_route(top, bottom):
     expected = math.comb(top, bottom) if top > 0 else (-1) ** bottom * math.comb(bottom - top - 1, bottom)
     assert value_at(binomial(top, bottom)) == expected
+
+
+@pytest.mark.parametrize("typed", ["x-{n+1}", "-{x+n}", "x{-1}", "x{+n}"])
+def test_braces_that_a_reader_does_not_see_group_nothing(typed):
+    with pytest.raises(InputError, match="braces do not show"):
+        read_term(typed, ["x", "n"])

@@ -92,6 +92,8 @@ class Reader:
             if isinstance(child, Token):
                 minuses += child == "-"
             else:
+                if minuses:
+                    self._check_braces([_Factor.of(child.children[0].children[0])], tree)
                 summands.append(-self._term(child) if minuses % 2 else self._term(child))
                 minuses = 0
         return total(summands)
@@ -169,6 +171,8 @@ class Reader:
     def _unclear_product(self, left: _Factor, right: _Factor) -> str | None:
         if right.kind == "NUMBER" and right.atom.startswith("."):
             return "write * for a product, and 0 before a decimal point"
+        if right.kind == "{" and _tokens(right.tree)[1].type == "SIGN":
+            return "braces do not show in LaTeX, so use brackets"
         if left.bare and left.kind == "NUMBER":
             digits = [token for token in _tokens(right.tree) if token.type not in ("OPEN", "CLOSE")]
             mixed = right.kind == "{" and [token.type for token in digits] == ["NUMBER", "OVER", "NUMBER"]

@@ -169,7 +169,7 @@ def _special(*_: arb) -> float:
 def _bessel_effort(order: arb, x: arb) -> float:
     """It is slow where neither the series nor the asymptotic expansion is short."""
     n, z = (min(float(each.abs_upper()), 1e15) for each in (order, x))
-    return 20 + 4 * min(z, n * n / (z + 1), _LARGEST_BESSEL) * (n < _LARGEST_BESSEL)
+    return 10 + (30 * min(n * n / z, 500) if z > 2000 and n < _LARGEST_BESSEL else 0)
 
 
 def _bessel_domain(order: Term, x: Term) -> Term:
