@@ -21,6 +21,7 @@ from theory.statements.notions import D, n
 from theory.statements.regions import integers, where
 from theory.statements.variants import instead
 from theory.terms.facts import equal
+from theory.terms.functions import gamma
 from theory.terms.term import ZERO, Name, Number, is_a
 from theory.terms.values import float_at
 
@@ -204,6 +205,9 @@ def test_a_step_needs_the_gradient_in_every_direction(region, gradient, bend):
 def test_descent_is_at_zero_only_at_the_start():
     with pytest.raises(Unproved):
         Prover(depth=1).lemma("descent_start", LINEAR_MODEL, WEIGHTS)
+    assert Prover(depth=1).lemma("descent_start", LINEAR_MODEL, m.DESCENT(0, eta, m.J, m.y, n))
+    with pytest.raises(Unproved):
+        Prover(depth=1).lemma("descent_start", LINEAR_MODEL, m.DESCENT(0, eta, m.J, m.y, gamma(0)))
 
 
 def test_a_number_cannot_pose_as_a_matrix():

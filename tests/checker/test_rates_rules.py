@@ -22,7 +22,7 @@ from theory.notation.formulas import read_term
 from theory.search.prover import Prover
 from theory.statements.kinds import Decay, Growth
 from theory.statements.notions import d, k
-from theory.statements.regions import ANYWHERE, every_other, exactly, integers, one_of, reals, where
+from theory.statements.regions import ANYWHERE, Region, every_other, exactly, integers, one_of, reals, where
 from theory.terms.facts import at_most, equal
 from theory.terms.printing import ascii_text
 from theory.terms.term import HALF, ONE, Name, Number, Word
@@ -252,6 +252,8 @@ def test_one_parity_refutes_and_does_not_prove():
     "change",
     [
         {"margin": Number("0.1")},
+        {"variable": "κ"},  # with no domain, it could print like another name
+        {"region": Region((("k", every_other(2)), ("k", integers(1))))},
         {"region": where(k=integers(1, 10))},
         {"region": where(k=one_of(1, 2))},
         {"region": where(k=every_other(2), d=reals(k))},

@@ -11,7 +11,7 @@ from theory.checker.work import spend
 from theory.statements import matrices as m
 from theory.statements.kinds import MatrixEquations
 from theory.statements.regions import Region
-from theory.terms.facts import at_most, defined, equal, whole
+from theory.terms.facts import at_most, defined, equal, unequal, whole
 from theory.terms.term import HALF, ONE, Term, is_a, subterms
 
 INVERSES = Lemma("Inverse matrices", "A square matrix with an inverse on one side has it on both.")
@@ -54,9 +54,8 @@ def expansion(region: Region, value: Term) -> Expansion:
         steps, step, jacobian, labels, count = value.args
         x = expansion(region, m.TIMES(m.TRANSPOSE(jacobian), labels))
         require(x.shape[1] == ONE, "the labels are no column")
-        return Expansion(
-            x.shape, itself, [*x.premises, whole(steps), at_most(0, steps), defined(step / count)]
-        )
+        numbers = [whole(steps), at_most(0, steps), defined(step), unequal(count, 0)]
+        return Expansion(x.shape, itself, x.premises + numbers)
     if is_a(value, m.SCALED):
         size, inner = value.args
         x = expansion(region, inner)
@@ -71,11 +70,8 @@ def expansion(region: Region, value: Term) -> Expansion:
     (y,) = others
     if is_a(value, m.TIMES):
         require(x.shape[1] == y.shape[0], "the sizes in a product differ")
-        spend(
-            sum(20 + c.size + len(word) for c, word in x.summands + y.summands)
-            * len(x.summands)
-            * len(y.summands)
-        )
+        length = sum(20 + c.size + len(word) for c, word in x.summands + y.summands)
+        spend(length * len(x.summands) * len(y.summands))
         summands = [(a * b, first + second) for a, first in x.summands for b, second in y.summands]
         return Expansion((x.shape[0], y.shape[1]), summands, x.premises + y.premises)
     require((is_a(value, m.PLUS) or is_a(value, m.MINUS)) and x.shape == y.shape, "it is no matrix")
@@ -129,10 +125,8 @@ def invertible(region: Region, matrix: Term, other: Term) -> Instance:
 @schema("descent starts at 0")
 def descent_start(region: Region, weights: Term) -> Instance:
     require(is_a(weights, m.DESCENT), "it is no descent")
-    return m.SAME(weights, m.SCALED(0, weights)), [
-        *expansion(region, weights).premises,
-        equal(weights.args[0], 0),
-    ]
+    exists = expansion(region, weights).premises
+    return m.SAME(weights, m.SCALED(0, weights)), [*exists, equal(weights.args[0], 0)]
 
 
 def taylor(region: Region, weights: Term, gradient: Term, bend: Term) -> Judgement:

@@ -8,7 +8,7 @@ from theory.checker.goals import DENIALS, reading
 from theory.checker.judgements import Judgement, Lemma, known, label, require, rule, within
 from theory.checker.schemas import Instance, schema
 from theory.statements.kinds import Decay, Growth
-from theory.statements.regions import Domain, Region
+from theory.statements.regions import Domain, Region, integers
 from theory.terms.facts import at_most, below, both, either, equal, unequal, whole
 from theory.terms.functions import FUNCTIONS, gamma, rgamma
 from theory.terms.term import ONE, ZERO, Name, Notion, Term, Word, is_a, product, total
@@ -18,12 +18,7 @@ LIMITS = Lemma(
     "Limits pass through sums, products, powers and continuous functions, and depend only on large values.",
 )
 STIRLING = Lemma("Stirling's formula", "Γ(x + s)/Γ(x) ~ x^s as x → ∞, for every real s.")
-STRIDES = {
-    "real": Domain(),
-    "whole": Domain(step=1),
-    "even": Domain(step=2),
-    "odd": Domain(step=2, residue=1),
-}
+STRIDES = {"real": Domain(), "whole": integers(), "even": Domain(step=2), "odd": Domain(step=2, residue=1)}
 CONTINUOUS = ("exp", "log", "sin", "cos", "atan", "erf")  # each on an open domain
 
 # (x, f, c, a, stride): f has a value for all large x, and f/x^a → c. That limit may be 0.
@@ -53,13 +48,11 @@ DENIALS[HOLDS.name] = lambda fact: FAILS(*fact.args)
 @reading(Decay)
 def _of_decay(statement: Decay) -> tuple[list[Term], Region]:
     x, region = statement.variable, statement.region
-    domain, others = (
-        region[x],
-        Region(tuple(item for item in region.domains if item[0] != x), region.hypotheses),
-    )
+    others = replace(region, domains=tuple(item for item in region.domains if item[0] != x))
+    require(region.variables.count(x) == 1, f"{x} needs one domain")
     require(statement.margin is None, "a slope within a margin has no proofs")
     require(x not in others.names, f"the other names do not stay fixed as {x} grows")
-    strides = [name for name, each in STRIDES.items() if each == replace(domain, low=None, open_low=False)]
+    strides = [name for name in STRIDES if STRIDES[name] == replace(region[x], low=None, open_low=False)]
     require(strides, f"{x} does not run to infinity through all, the even or the odd numbers")
     comparison = COMPARED[Growth(statement.growth)](statement.quantity, statement.rate)
     return [HOLDS(Name(x), comparison, strides[0])], others
@@ -125,9 +118,8 @@ def plain_leading(value: Term, like: Leading) -> Leading | None:
     """Of the variable itself, or of what does not depend on it. That must still be shown to have a value."""
     if value == like.variable:
         return replace(like, value=value, constant=ONE, power=ONE)
-    return (
-        None if like.variable.label in value.names else replace(like, value=value, constant=value, power=ZERO)
-    )
+    is_fixed = like.variable.label not in value.names
+    return replace(like, value=value, constant=value, power=ZERO) if is_fixed else None
 
 
 @rule("by the leading terms of its parts", LIMITS)
@@ -174,9 +166,8 @@ def eventually(goal: Judgement, fact: Term, start: Term, *positive: Term) -> Ite
     yield from conditions(goal.region, start)
     yield from map(goal.but, [fact, *positive, *(below(0, guard.constant) for guard in guards)])
     yield from map(goal.but, [equal(own.constant, other.constant), equal(own.power, other.power)])
-    yield Judgement(
-        equal(own.value, other.value), far_out(goal.region, own, start, [x.value for x in guards])
-    )
+    beyond = far_out(goal.region, own, start, [guard.value for guard in guards])
+    yield Judgement(equal(own.value, other.value), beyond)
 
 
 @rule("compare the leading terms", LIMITS)
@@ -206,7 +197,5 @@ def compare_rates(goal: Judgement, quantity: Term, rate: Term) -> Iterator[Judge
 
 @rule("for the even and for the odd ones")
 def both_parities(goal: Judgement) -> list[Judgement]:
-    require(
-        is_a(goal.fact, HOLDS) and goal.fact.args[2:] == (Word("whole"),), "it is no rate on whole numbers"
-    )
+    require(goal.fact == HOLDS(*goal.fact.args[:2], "whole"), "it is no rate on whole numbers")
     return [goal.but(HOLDS(*goal.fact.args[:2], stride)) for stride in ("even", "odd")]
