@@ -45,7 +45,7 @@ from theory.terms.term import HALF, ONE, PI, ZERO, Name, Number, is_a
 from theory.terms.values import float_at
 
 TESTED = {
-    *("fundamental", "integral_linear", "gaussian_moments", "polar_form", "one_neuron", "mean_of_neurons"),
+    *("fundamental", "gaussian_moments", "polar_form", "one_neuron", "mean_of_neurons"),
     *("entry_moment", "one_entry", "perturbation", "series_bound"),
 }
 x, y = Name("x"), Name("y")
@@ -112,11 +112,6 @@ def test_an_integral_of_waves_is_what_quadrature_gives(seed):
     step = integrated(Prover(), INTEGRAL(x, body, -1, y), where(y=reals(0, 2), k=integers(7)))
     check_steps(list(in_order(step)))
     assert_equal_sides(step.conclusion.fact, y=draw.uniform(0, 2), k=draw.randint(7, 12))
-
-
-def test_an_integral_is_linear():
-    fact = lemma("integral_linear", INTEGRAL(x, (x + y) * exp(x), 0, 2), 1, x * exp(x), y, exp(x))
-    assert_equal_sides(fact, y=random.Random(0).random())
 
 
 def test_gaussian_moments_are_what_quadrature_gives():
@@ -250,9 +245,6 @@ REFUSED = {
     "an end that is the variable": ("fundamental", INTEGRAL(x, 1, 0, x**2), x),
     "a variable of the region": ("fundamental", INTEGRAL(theta, 1, 0, 1), theta),
     "a frequency that may be 0": ("fundamental", INTEGRAL(x, cos(theta * x), 0, 1), sin(theta * x) / theta),
-    "a multiplier that moves": ("integral_linear", INTEGRAL(x, x, 0, 1), x, 1),
-    "another integrand": ("integral_linear", INTEGRAL(x, x, 0, 1), 2, x),
-    "parts that diverge": ("integral_linear", INTEGRAL(x, 0, 0, 1), 1, 1 / x, -1, 1 / x),
     "no mean": ("gaussian_moments", x**2, 1, 2, 1),
     "another polynomial": ("gaussian_moments", GAUSSIAN(x, x**2), 1, 4, 1),
     "a random multiplier": ("gaussian_moments", GAUSSIAN(x, GAUSSIAN(y, y**2)), y, 0, y),

@@ -54,7 +54,10 @@ def _monomial_mean(variables: tuple[Term, ...], value: Term) -> Step:
 @cache
 @allowance(MOST_WORK)
 def _general_moment(power: Term) -> Step:
-    remark = "a neuron's entry less its phase; O and J are products of its gradient's Fourier coefficients"
+    remark = (
+        f"M_{power} is this moment of a neuron's entry less its phase, where O and J are products of its "
+        "gradient's Fourier coefficients"
+    )
     return _polynomial_mean(Prover(depth=0), WEIGHTS, ENTRY**power, remark)
 
 
@@ -75,12 +78,12 @@ def _with_integrals(prover: Prover, step: Step, *known: Step, remark: str) -> St
 
 @cache
 @allowance(MOST_WORK)
-def entry_moment(moment: Term, region: Region = _INDICES, remark: str = "") -> Step:
+def entry_moment(moment: Term, region: Region = _INDICES) -> Step:
     """moment = its closed form. No frequency may be next to 0 on only a part of the region."""
     prover, general = Prover(depth=0), _general_moment(moment.args[1])
     prover.learn(general)
     step = prover.lemma("entry_moment", region.about(moment.names), moment, right_side(general))
-    return _with_integrals(prover, step, remark=remark)
+    return _with_integrals(prover, step, remark="integrate over a neuron's arc" * (j.label in moment.names))
 
 
 def mean_entry(prover: Prover, entry: Term, region: Region) -> Step:

@@ -1,9 +1,11 @@
 """The limiting kernel of a two-layer network, from the gradient of one neuron."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 
+from theory.checker.algebra.normal import NormalForms
+from theory.checker.algebra.ratios import Polynomial, Ratio
 from theory.checker.check import MOST_WORK
 from theory.checker.judgements import Judgement, Step, require
 from theory.checker.rules.gaussians import along, gated, gaussian_mean
@@ -11,7 +13,7 @@ from theory.checker.rules.neurons import WEIGHTS, WIDTHS, Network, described, ne
 from theory.checker.work import allowance
 from theory.derivations.antiderivatives import integrated
 from theory.errors import Unproved
-from theory.search.forms import coefficients, expanded, factored
+from theory.search.forms import ask, expanded, factored
 from theory.search.prover import Prover
 from theory.statements.neurons import GATE, KERNEL_ERROR, a, w1, w2
 from theory.statements.notions import m, named, theta
@@ -42,17 +44,26 @@ def put_in(value: Term, equations: Iterable[Step]) -> Term:
 
 
 def monomials(
-    value: Term, atoms: Sequence[Term], region: Region = ANYWHERE
-) -> Iterator[tuple[Term, tuple[int, ...]]]:
-    """The coefficients that are not 0 of a polynomial in the atoms, each with its powers."""
-    if not atoms:
-        yield factored(value, region), ()
-        return
-    parts = coefficients(value, atoms[0], region)
-    require(parts is not None, "it is no polynomial")
-    for power, part in enumerate(parts or ()):
-        if part != ZERO:
-            yield from ((size, (power, *rest)) for size, rest in monomials(part, atoms[1:], region))
+    value: Term, names: Sequence[Term], region: Region = ANYWHERE
+) -> list[tuple[Term, tuple[int, ...]]]:
+    """The coefficients that are not 0 of a polynomial in the names, each with its powers."""
+
+    def question(forms: NormalForms, form: Ratio) -> list[tuple[Term, tuple[int, ...]]]:
+        parts: list[tuple[Polynomial, tuple[int, ...]]] = [(form.top, ())]
+        for name in names:
+            atom = forms.as_atom(forms.of(name).top)
+            assert atom is not None
+            parts = [
+                (size, (*powers, power))
+                for part, powers in parts
+                for power, size in enumerate(forms.coefficients(part, atom))
+                if not size.is_zero()
+            ]
+        return [(forms.written(Ratio(forms, size, form.bottom)), powers) for size, powers in parts]
+
+    found = ask(value, region, question)
+    require(all(x.label not in size.names for x in names for size, _ in found), "it is no polynomial")
+    return found
 
 
 def powered(atoms: Sequence[Term], powers: Sequence[int]) -> list[Term]:
@@ -82,7 +93,7 @@ def arc_parts(value: Term) -> tuple[Term, ...] | None:
     plain = replaced(expanded(value), {cos(theta): _COSINE, sin(theta): _SINE})
     parts = {powers: size for size, powers in monomials(plain, (_SINE, theta))}
     sine, slope, constant = (parts.pop(powers, ZERO) for powers in ((1, 0), (0, 1), (0, 0)))
-    return None if parts else (sine, factored(-slope), factored(constant + PI * slope))
+    return None if parts else tuple(map(factored, (sine, -slope, constant + PI * slope)))
 
 
 def arc_form(value: Term) -> Term:

@@ -9,19 +9,10 @@ class Lemma:
     statement: str
 
 
-POLAR_GAUSSIAN = Lemma(
-    "Gaussian in polar form",
-    "Seen in a plane, w ~ N(0, I) has a uniform angle ψ and an independent radius of density r·exp(−r²/2). "
-    "For the unit vector x at angle φ, w·x = r cos(ψ−φ), which is positive when |ψ−φ| < π/2.",
-)
 EXPECTATION = Lemma(
     "Rules of expectation",
     "Expectation is linear and monotone, factors over independent variables, and may be taken in stages. "
     "N(0, v) has the moments (2p−1)!!·v^p at the powers 2p, and 0 at odd powers.",
-)
-LARGE_NUMBERS = Lemma(
-    "Law of large numbers",
-    "A mean of m i.i.d. terms of finite variance v tends to their expectation, with mean-square error v/m.",
 )
 CALCULUS = Lemma(
     "Fundamental theorem of calculus",
@@ -89,10 +80,4 @@ BERNSTEIN = Lemma(
     "A mean of N independent centred terms of variance at most v and size at most b has "
     "P(|mean| ≥ ε) ≤ 2 exp(−Nε²/(2v + 2bε/3)). So has the mean of such a symmetric term over all pairs "
     "of n i.i.d. points, with N = ⌊n/2⌋ (Hoeffding's blocks).",
-)
-PERTURBATION = Lemma(
-    "First-order perturbation",
-    "A symmetric E moves an isolated eigenprojector of finite rank by Σ (E_pq/(λ_p − λ_q)) "
-    "(e_p e_qᵀ + e_q e_pᵀ), p inside and q outside it, up to O(‖E‖²_F). If E is a mean of m i.i.d. centred "
-    "terms whose norm has a fourth moment, the remainder adds o(1/m) to the mean square.",
 )

@@ -8,15 +8,11 @@ from theory.checker.schemas import Instance, schema
 from theory.statements.notions import INTEGRAL
 from theory.statements.regions import Region, reals
 from theory.terms.facts import at_most, equal
-from theory.terms.term import Term, is_a, substitute, total
+from theory.terms.term import Term, is_a, substitute
 
 FUNDAMENTAL = Lemma(
     "Fundamental theorem of calculus",
     "If f and F are continuous on [a, b] and F′ = f inside it, the integral of f over it is F(b) − F(a).",
-)
-LINEARITY = Lemma(
-    "Linearity of the integral",
-    "If f = Σ c_i f_i inside an interval on which all are continuous, then ∫ f = Σ c_i ∫ f_i over it.",
 )
 
 
@@ -26,14 +22,10 @@ def _integrable(region: Region, x: Term, integrand: Term, low: Term, high: Term)
     yield from continuity(within(region, x, reals(low, high)), integrand, x)
 
 
-def _parts(integral: Term) -> tuple[Term, ...]:
-    require(is_a(integral, INTEGRAL), "that is no integral")
-    return integral.args
-
-
 @schema("by an antiderivative", FUNDAMENTAL)
 def fundamental(region: Region, integral: Term, primitive: Term) -> Instance:
-    x, integrand, low, high = _parts(integral)
+    require(is_a(integral, INTEGRAL), "that is no integral")
+    x, integrand, low, high = integral.args
     closed, inside = (within(region, x, reals(low, high, ends)) for ends in ("[]", "()"))
     slope, smooth = derivative(primitive, x)
     at_high, at_low = (substitute(primitive, {x.label: end}) for end in (high, low))
@@ -41,14 +33,3 @@ def fundamental(region: Region, integral: Term, primitive: Term) -> Instance:
         *continuity(closed, primitive, x),
         *(Judgement(fact, inside) for fact in (*smooth, equal(slope, integrand))),
     ]
-
-
-@schema("the integral is linear", LINEARITY)
-def integral_linear(region: Region, integral: Term, *pairs: Term) -> Instance:
-    """``pairs`` are constant multipliers and integrands, in turn."""
-    x, integrand, low, high = _parts(integral)
-    summands = list(zip(pairs[::2], pairs[1::2], strict=True))
-    require(all(x.label not in size.names for size, _ in summands), "a multiplier is not constant")
-    pointwise = equal(integrand, total([size * part for size, part in summands]))
-    value = total([size * INTEGRAL(x, part, low, high) for size, part in summands])
-    return equal(integral, value), [Judgement(pointwise, within(region, x, reals(low, high, "()")))]
