@@ -8,8 +8,8 @@ from .output.results import Verification as Verification
 from .output.saved import load_verification as load_verification
 from .own.bounds import bound_claim as bound_claim
 from .own.claim_files import load_claims as load_claims
-from .own.claims import eigenvalue_claim as eigenvalue_claim
 from .own.decay import decay_claim as decay_claim
+from .own.eigenvalues import eigenvalue_claim as eigenvalue_claim
 from .own.relations import relation_claim as relation_claim
 from .run.assertions import assert_holds as assert_holds
 from .run.bounds import check_bound as check_bound

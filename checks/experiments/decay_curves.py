@@ -34,7 +34,7 @@ def _measured(value: Term, context: Context) -> tuple[float, float]:
     is_least = is_a(value, LEAST)
     _, kernel, degree, dim = (value.args[1] if is_least else value).args
     top = round(float_at(value.args[2] - 1 if is_least else degree))
-    spectrum, error = integrated(kernel.args[0].label, round(float_at(dim)), top, context)
+    spectrum, error = integrated(kernel, round(float_at(dim)), top, context)
     return (spectrum[np.abs(spectrum) > error].min() if is_least else spectrum[top]), error
 
 

@@ -1,108 +1,124 @@
-"""A stated formula for eigenvalues, against the general term derived from the kernel."""
+"""Test a formula for eigenvalues: against enclosed values first, and then by a proof."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-import sympy
-from sympy import Expr
+from checks.execution.context import Context
+from checks.methods.proof import PROOF
+from checks.model.evidence import Evidence
+from checks.model.verdict import Verdict
+from theory.checker.evident import is_evident
+from theory.checker.judgements import Judgement
+from theory.decisions.relations import RelationSearch, at
+from theory.decisions.stated_eigenvalues import DIGITS, Comparison, Entry, convention
+from theory.statements.kinds import Eigenvalues, Part, relation
+from theory.terms.facts import defined
+from theory.terms.term import Number
+from theory.terms.values import as_ball
+from theory.terms.witnesses import shown, told_apart
 
-from checks.methods.untyped_proof import Proof
-from theory.errors import Disproved, Unproved
-from theory.exact import circle, sphere
-from theory.exact.general_term import Branch, GeneralTerm
-from theory.kernels.two_layer import derive_kernel
-from theory.proofs.decide import differ, is_defined
-from theory.proofs.derivation import Derivation
-from theory.symbols import d, k
-
-# Where a failed proof looks for a counterexample: this many degrees past the last branch, on these spheres.
-_SEARCHED_DEGREES = 40
-_SEARCHED_DIMS = (1, 2, 3, 9)
-
-
-@dataclass(frozen=True)
-class Eigenvalues:
-    """μ_k on the degrees that the branches cover, on S^dim or, without ``dim``, on every sphere.
-
-    ``kernel`` is an expression in θ, or the name of a two-layer kernel, which is then derived too.
-    """
-
-    kernel: str | Expr
-    branches: tuple[Branch, ...]
-    dim: int | None = None
+_HINTS = {
+    "convention": "On the degrees compared, the stated formula is {}.",
+    "formula": "The right formula is {}.",
+}
 
 
-def kernel_expression(kernel: str | Expr, derivation: Derivation) -> Expr:
-    return derive_kernel(kernel, derivation) if isinstance(kernel, str) else kernel
+def _beginning(comparison: Comparison, context: Context) -> list[Entry]:
+    return comparison.beginning(context.pick(quick=40, full=200))
 
 
-def derived_term(kernel: str | Expr, dim: int | None, derivation: Derivation) -> GeneralTerm:
-    """The kernel's general term, whose steps join the derivation. Raises Unproved if none can be derived."""
-    expression = kernel_expression(kernel, derivation)
-    term = (circle if dim == 1 else sphere).general_term(expression)
-    if term is None:
-        raise Unproved("no closed form could be derived for this kernel's eigenvalues")
-    derivation.include(term.derivation)
-    return term if dim is None else term.on_sphere(dim)
+class _EigenvaluesHold:
+    """Proved; certified to the stated digits; or consistent, where enclosures agree and nothing is exact."""
+
+    symbolic = True
+
+    def takes(self, part: Part) -> bool:
+        return isinstance(part, Eigenvalues)
+
+    def __call__(self, statement: Eigenvalues, context: Context, /) -> Evidence:
+        comparison = Comparison(statement)
+        # Even what will be proved is evaluated first, which finds most mistakes at once.
+        entries = _beginning(comparison, context)
+        if refutation := _refutation(comparison, entries):
+            return refutation
+        gap = _without_value(statement, entries)
+        if statement.digits is None and gap is None:
+            proof = PROOF(statement, context)
+            if proof.verdict is not Verdict.INCONCLUSIVE:
+                return proof if proof.verdict.passes else _with_hints(proof, comparison, [])
+        entries = comparison.everything() or entries
+        closer = [] if statement.digits else comparison.closely()
+        if refutation := _refutation(comparison, entries) or _refutation(comparison, closer):
+            return refutation
+        if gap := gap or _without_value(statement, entries):
+            advice = f"the formula has no value{gap}; leave that out of the range"
+            return Evidence("enclosure", Verdict.INCONCLUSIVE, advice)
+        return Evidence("enclosure", *_agreement(comparison, entries, context))
 
 
-def prove_eigenvalues(derivation: Derivation, statement: Eigenvalues) -> str:
-    term = derived_term(statement.kernel, statement.dim, derivation)
-    name = f"{statement.kernel}: " if isinstance(statement.kernel, str) else ""
-    match_branches(term, statement.branches, statement.dim, derivation, label=name)
-    spheres = "" if statement.dim else ", for every d"
-    return ", ".join(branch.degrees for branch in statement.branches) + spheres
+EIGENVALUES_HOLD = _EigenvaluesHold()
 
 
-def match_branches(
-    term: GeneralTerm, stated: Sequence[Branch], dim: int | None, derivation: Derivation, *, label: str = ""
-) -> None:
-    """Prove each stated branch, or disprove them at the first degree that fails."""
-    try:
-        for branch in stated:
-            for part in term.within(branch):
-                formula = branch.expression.subs(d, dim or d)
-                formula = formula.subs(part.where) if part.alone else formula
-                reason = f"{label}the stated formula, for {part.degrees}"
-                derivation.equal(reason, part.expression, formula, where=part.where)
-                if not is_defined(formula.subs(part.where)):
-                    raise Unproved(f"{formula} is not shown to have a value for every {part.degrees}")
-    except Unproved:
-        _refute_at_first_degree(term, stated, dim, label)
-        raise
+def _without_value(statement: Eigenvalues, entries: list[Entry]) -> str | None:
+    """A point of the range at which the formula has none, in the table or where a part of it may fail."""
+    formula, region = statement.formula, statement.region
+    if missing := next((entry for entry in entries if entry.stated is None), None):
+        return f" at {missing.place}"
+    if is_evident(Judgement(defined(formula), region)):
+        return None
+    spot = RelationSearch(relation(formula, "=", formula, region=region)).spot_without_value()
+    return at(spot) if spot else None
 
 
-def _refute_at_first_degree(term: GeneralTerm, stated: Sequence[Branch], dim: int | None, label: str) -> None:
-    """The witness has k, d, both values, and the derived formula for the branch of that degree."""
-    near = {
-        branch.first + step for branch in (*stated, *term.branches) for step in range(_SEARCHED_DEGREES + 1)
-    }
-    for degree in sorted(near):
-        for branch in (branch for branch in stated if branch.covers(degree)):
-            for sphere_dim in (dim,) if dim else _SEARCHED_DIMS:
-                truth = term.at(degree, sphere_dim)
-                value = branch.expression.subs({k: degree, d: sphere_dim})
-                # 0/0 may be meant as a limit, so it refutes nothing; a pole does.
-                if value is sympy.zoo or differ(truth, value):
-                    derived, claimed = (_shown(each) for each in (truth, value))
-                    right = term.branch(degree)
-                    formula = f"{right.expression} for {right.degrees}"
-                    raise Disproved(
-                        f"{label}at k = {degree}, d = {sphere_dim}, it is {derived}, not {claimed}",
-                        {
-                            "k": degree,
-                            "d": sphere_dim,
-                            "derived": derived,
-                            "stated": claimed,
-                            "formula": formula,
-                        },
-                    )
+def _agreement(comparison: Comparison, entries: list[Entry], context: Context) -> tuple[Verdict, str]:
+    statement, unknown = comparison.statement, Verdict.INCONCLUSIVE
+    digits = statement.digits or DIGITS
+    unrounded = [entry for entry in entries if not entry.rounds(digits)]
+    if doubtful := next((entry for entry in unrounded if not entry.is_only_small), None):
+        return unknown, f"the two cannot be compared to {digits} digits at {doubtful.place}; narrow the range"
+    if not all(entry.spectrum.rigorous for entry in entries):
+        return unknown, "it agrees with estimates of μ_k, but this kernel has no rigorous ones"
+    if not comparison.is_complete(entries):
+        return (
+            unknown,
+            f"right to {digits} digits up to k = {entries[-1].degree}, but no proof; give finite ranges",
+        )
+    agreed = f"to {digits} digit{'s' * (digits > 1)}, for {statement.region.text()}"
+    if unrounded and not (
+        statement.digits and PROOF(replace(statement, digits=None), context).verdict.passes
+    ):
+        return Verdict.CONSISTENT, f"{agreed}; at {unrounded[0].place}, μ_k is only shown to be small, not 0"
+    if statement.digits is None:
+        return Verdict.CONSISTENT, f"{agreed}, but not shown to be exact"
+    return Verdict.CERTIFIED, agreed
 
 
-def _shown(value: Expr) -> str:
-    if value is sympy.zoo:
-        return "infinite"
-    return str(value) if value.is_Rational and len(str(value)) <= 20 else str(value.evalf(12))
+def _refutation(comparison: Comparison, entries: list[Entry]) -> Evidence | None:
+    digits = comparison.statement.digits
+    if (wrong := next((entry for entry in entries if entry.differs(digits)), None)) is None:
+        return None
+    value = wrong.true if wrong.form is None else wrong.form.value(wrong.degree, 256)
+    true, stated = (shown(value), "infinite") if wrong.stated is None else told_apart(value, wrong.stated)
+    summary = f"at {wrong.place}, μ_k is {true}, not {stated}"
+    if wrong.stated is not None and true.rstrip("0.") == stated.rstrip("0."):
+        summary = f"at {wrong.place}, μ_k is {true}, and the formula is off by {wrong.excess}"
+    if not wrong.spectrum.rigorous:
+        return Evidence("enclosure", Verdict.INCONCLUSIVE, f"by an estimate that is not rigorous: {summary}")
+    witness = {"k": wrong.degree, "d": wrong.dim, "derived": true, "stated": stated}
+    evidence = Evidence("enclosure", Verdict.REFUTED, summary, counterexample=witness)
+    return _with_hints(evidence, comparison, [] if digits else entries)
 
 
-EIGENVALUES = Proof(prove_eigenvalues)
+def _with_hints(refutation: Evidence, comparison: Comparison, entries: list[Entry]) -> Evidence:
+    found = {"convention": entries and convention(entries), "formula": comparison.right_formula()}
+    hints = {key: hint for key, hint in found.items() if hint}
+    remarks = [_HINTS[key].format(hint) for key, hint in hints.items()]
+    return replace(refutation, details={**refutation.details, **hints}, remarks=remarks)
+
+
+def eigenvalue_twins(statement: Eigenvalues, context: Context) -> dict[str, Eigenvalues]:
+    entries = _beginning(Comparison(statement), context)
+    if all(entry.stated is not None and as_ball(entry.stated).contains(0) for entry in entries):
+        return {"1e-6 in place of 0": replace(statement, formula=statement.formula + Number("1e-6"))}
+    excess = Number(f"3e{1 - (statement.digits or 7)}")
+    larger = replace(statement, formula=statement.formula * (1 + excess))
+    return {f"larger by a share of {float(excess.value):.0e}": larger}

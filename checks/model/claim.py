@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import UnionType
 from typing import Any, Protocol
 
 from checks.execution.context import Context
@@ -23,7 +24,7 @@ class Method(Protocol):
 
 @dataclass(frozen=True)
 class _Taking:
-    kind: type[Part]
+    kind: type[Part] | UnionType
     when: Callable[[Any], bool] | None
     test: Callable[[Any, Context], Evidence]
 
@@ -39,7 +40,7 @@ class _Taking:
 
 
 def taking(
-    kind: type[Part], when: Callable[[Any], bool] | None = None
+    kind: type[Part] | UnionType, when: Callable[[Any], bool] | None = None
 ) -> Callable[[Callable[[Any, Context], Evidence]], Method]:
     """Make a function the method for the parts of one kind, or for those of them that ``when`` accepts."""
     return lambda test: _Taking(kind, when, test)

@@ -14,8 +14,9 @@ from checks.model.claim import Claim, Method
 from checks.model.evidence import Evidence
 from checks.own import schema
 from checks.own.bounds import bound_claim
-from checks.own.claims import blaming, eigenvalue_claim
+from checks.own.claims import blaming
 from checks.own.decay import decay_claim
+from checks.own.eigenvalues import eigenvalue_claim
 from checks.own.relations import relation_claim
 from checks.tails.statistics import MEANINGS, named_statistic
 from theory.errors import InputError

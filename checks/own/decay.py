@@ -6,20 +6,16 @@ from checks.execution.context import Context
 from checks.methods.proof import PROOF
 from checks.model.claim import Claim
 from checks.model.verdict import Verdict
-from checks.own.claims import _CONVENTION as CONVENTION
-from checks.own.claims import SOURCE, blaming
-from checks.own.claims import _kernel as chosen_kernel
-from theory.checker.evident import rational_value
+from checks.own.claims import CONVENTION, SOURCE, blaming, chosen_kernel, whole_numbers
 from theory.errors import InputError
 from theory.kernels.kernel import Kernel
 from theory.notation.formulas import read_term
-from theory.notation.relations import read_domain
 from theory.spectra.spectrum import MOST_DEGREE, MOST_DIM
 from theory.statements.kinds import Decay, Growth
 from theory.statements.notions import mu
-from theory.statements.regions import Domain, integers, where
+from theory.statements.regions import integers, where
 from theory.terms.printing import ascii_text
-from theory.terms.term import Name, Number, whole_literal
+from theory.terms.term import Name
 
 _GROWTHS = {"Omega": Growth.AT_LEAST, "Theta": Growth.ORDER} | {str(growth): growth for growth in Growth}
 _MOST_FIXED_DEGREES = 50
@@ -61,23 +57,6 @@ def decay_claim(
         twins=_twins,
         notes=[CONVENTION],
     )
-
-
-def whole_numbers(key: str, given: str | int, least: int, most: int) -> Domain:
-    """A parity alone means all such numbers from the least."""
-    with blaming(key):
-        text = "integer" if str(given).lower() == "all" else str(given)
-        is_number = not isinstance(given, str) or text.isdecimal()
-        domain = read_domain(f"integer in [{text}, {text}]" if is_number else text, rational_value)
-        if not domain.step:
-            raise InputError("it takes whole numbers: write integer, even or odd")
-        if domain.low is None and domain.high is None:
-            domain = replace(domain, low=Number(least + (domain.residue - least) % domain.step))
-        low = None if domain.low is None else whole_literal(domain.low)
-        if low is None or not least <= low <= most:
-            start = "-oo" if low is None else low
-            raise InputError(f"it must start between {least} and {most:,}, not at {start}")
-    return domain
 
 
 def _twins(statement: Decay, context: Context) -> dict[str, Decay]:

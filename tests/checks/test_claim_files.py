@@ -28,7 +28,11 @@ def written(folder, text):
 def test_the_example_passes(cli):
     outcome = cli("verify", "--claims", EXAMPLES / "paper.claims.toml", "--format", "json")
     assert outcome.status == 0
-    assert {claim["verdict"] for claim in json.loads(outcome.out)["claims"]} == {"proved", "certified"}
+    assert {claim["verdict"] for claim in json.loads(outcome.out)["claims"]} == {
+        "proved",
+        "certified",
+        "consistent",
+    }
 
 
 def test_letter_case_a_byte_order_mark_and_line_ends_change_nothing(tmp_path):
@@ -100,7 +104,7 @@ def test_an_error_names_the_file_the_claim_and_the_key(tmp_path, text, message):
 def test_a_file_from_windows_and_its_decimals_are_read_exactly(tmp_path):
     text = FORMULA.replace('"1/4 + 3/pi^2"', "0.1000000000000000000001").replace("\n", "\r\n")
     (claim,) = load_claims(written(tmp_path, text.encode("utf-8-sig")))
-    assert claim.statement.formula * 10**22 == 10**21 + 1
+    assert claim.statement.formula.value * 10**22 == 10**21 + 1
 
 
 _KEYS = "kind title kernel dim degrees formula digits statement where statistic tail samples eps delta trials"

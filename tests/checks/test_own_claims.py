@@ -4,11 +4,12 @@ import pytest
 from sympy import Rational
 
 from checks.execution.context import Context
-from checks.own.claims import eigenvalue_claim
 from checks.own.decay import decay_claim
+from checks.own.eigenvalues import eigenvalue_claim
 from checks.own.relations import relation_claim
 from checks.run.schedule import Task, run_tasks
 from theory.kernels.kernel import formula_kernel
+from theory.kernels.networks import network_kernel
 
 EVEN, REAL = "even in [2, inf)", {"x": "real"}
 CIRCLE = "(k^2+3)/(pi^2 (k^2-1)^2)"
@@ -59,7 +60,14 @@ def test_a_counterexample_away_from_every_edge_is_found(statement, domain, fails
         ("0", "odd in [3, inf)", None, "proved"),
         (CIRCLE + " * (1 + (-1)^k)/2", "integer in [2, inf)", None, "proved"),
         (CIRCLE + " + max(0, k - 100)", "even in [2, 100]", None, "proved"),
-        (CIRCLE + " + max(0, k - 100)", EVEN, None, "inconclusive"),
+        (CIRCLE + " + max(0, k - 100)", EVEN, None, "refuted"),
+        (CIRCLE + " + max(0, k - 1000)", EVEN, None, "inconclusive"),
+        (CIRCLE + " * (1 + 2^k/6 - floor(2^k/6))", EVEN, None, "refuted"),
+        (CIRCLE + " * (1 + 10^-500)", EVEN, None, "refuted"),
+        (CIRCLE + " * (k - 101)/(k - 101)", EVEN, None, "proved"),
+        (CIRCLE, "odd", None, "refuted"),  # it is infinite at k = 1
+        ("0.1", 2, 1, "refuted"),
+        ("0.08", 2, 1, "certified"),
         ("0.0788", 2, 3, "certified"),
         ("0.0789", 2, 3, "refuted"),
         ("0.0788", 2, None, "refuted"),
@@ -70,6 +78,62 @@ def test_a_counterexample_away_from_every_edge_is_found(statement, domain, fails
 def test_eigenvalue_formulas(formula, degrees, digits, verdict):
     claim = eigenvalue_claim("relu-ntk-nobias", formula, degrees=degrees, dim=1, digits=digits)
     assert result(claim).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("true", "stated", "verdict"),
+    [
+        ("0.096", "0.1", "certified"),
+        ("0.094", "0.1", "refuted"),
+        ("0.104", "0.09", "refuted"),
+        ("0.1", "0.1", "certified"),
+        ("0.149", "0.1", "certified"),
+        ("0.15", "0.1", "certified"),  # a tie may go either way
+        ("0.15", "0.2", "certified"),
+        ("0.1500000001", "0.1", "refuted"),
+        ("-0.096", "-0.1", "certified"),
+        ("0", "1e-50", "refuted"),
+    ],
+)
+def test_one_digit_is_what_the_truth_rounds_to(true, stated, verdict):
+    assert (
+        result(eigenvalue_claim(formula_kernel(true), stated, degrees=0, dim=2, digits=1)).verdict == verdict
+    )
+
+
+@pytest.mark.parametrize(
+    ("gap", "degrees", "digits"),
+    [(100, EVEN, None), (1000, EVEN, None), (100, "even in [2, 200]", None), (100, "even in [2, 200]", 5)],
+)
+def test_a_formula_needs_a_value_at_every_degree(gap, degrees, digits):
+    formula = f"{CIRCLE} * (k - {gap})/(k - {gap})"
+    found = result(eigenvalue_claim("relu-ntk", formula, degrees=degrees, dim=1, digits=digits))
+    assert found.verdict == "inconclusive"
+    assert f"no value at k = {gap}," in found.summary
+
+
+@pytest.mark.parametrize(
+    ("kernel", "formula", "degrees", "digits", "verdict", "summary"),
+    [
+        ("exp(t)", "besseli(k, 1)", "integer in [0, 4]", 30, "certified", "to 30 digits"),
+        ("exp(t)", "besseli(k, 1) (1 + 10^-80)", "integer in [0, 4]", None, "refuted", "off by 1.27e-80"),
+        ("1 + 10^-60 exp(t)", "0", 2, None, "refuted", "e-61"),
+        ("1 + 10^-5000 exp(t)", "0", 2, 3, "consistent", "only shown to be small"),
+        ("abs(t)", "0", "odd", None, "proved", ""),
+        ("abs(t)", "0", "odd in [1, 5]", 3, "certified", ""),
+    ],
+)
+def test_certified_means_exact(kernel, formula, degrees, digits, verdict, summary):
+    found = result(eigenvalue_claim(formula_kernel(kernel), formula, degrees=degrees, dim=1, digits=digits))
+    assert found.verdict == verdict
+    assert summary in found.summary
+
+
+def test_a_network_of_depth_one_has_a_proof_that_assumes_one_thing():
+    kernel = network_kernel("nngp", depth=1, activation="leaky-relu")
+    found = result(eigenvalue_claim(kernel, "0", degrees="odd in [3, inf)", dim="all"))
+    assert found.verdict == "proved"
+    assert len(found.evidence[0].details["assumed"]) == 1
 
 
 def test_a_formula_may_vanish_through_the_poles_of_gamma():
@@ -106,7 +170,7 @@ def test_without_a_closed_form_only_a_finite_range_passes():
         result(eigenvalue_claim(kernel, "I_k(1)", degrees=degrees, dim=1)).verdict
         for degrees in ("integer in [0, 12]", "all")
     ]
-    assert verdicts == ["certified", "inconclusive"]
+    assert verdicts == ["consistent", "inconclusive"]
     assert result(decay_claim(kernel, "1/k", relation="O", degrees="all", dim=1)).verdict == "inconclusive"
 
 

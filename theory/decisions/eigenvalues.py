@@ -7,11 +7,18 @@ from itertools import product
 
 from theory.checker.evident import rational_value, truth_at
 from theory.checker.goals import Counterexample, goals
-from theory.checker.judgements import Step
+from theory.checker.judgements import Judgement, Step
 from theory.checker.rules.arithmetic import count
 from theory.checker.rules.logic import aligned
 from theory.decisions.outcomes import Argued, Countered, Strategy
-from theory.derivations.eigenvalues import by_formulas, explicit, formula_step, general_term, series_parts
+from theory.derivations.eigenvalues import (
+    by_formulas,
+    by_linearity,
+    explicit,
+    formula_step,
+    general_term,
+    series_parts,
+)
 from theory.derivations.sphere import value_of
 from theory.errors import Unproved
 from theory.search.points import Spot, contains, values_of
@@ -32,8 +39,8 @@ from theory.terms.term import (
     subterms,
     whole_literal,
 )
-from theory.terms.values import NoValue, value_at
-from theory.terms.witnesses import told_apart
+from theory.terms.values import NoValue, Value, value_at
+from theory.terms.witnesses import shown, told_apart
 
 # Where a failed proof looks for a counterexample: so many degrees, and these among each other name's values.
 _SEARCHED_DEGREES = 110
@@ -94,6 +101,11 @@ def _counter(statement: Eigenvalues | Relation) -> None:
                 raise _countered(statement, fact, spot, there)
 
 
+def _value(constant: Term) -> Value:
+    exact = rational_value(constant)
+    return value_at(constant, accuracy=256) if exact is None else exact
+
+
 def _countered(statement: Eigenvalues | Relation, fact: Term, spot: Spot, there: Term) -> Countered:
     prover, point = Prover(), Region(tuple((name, exactly(value)) for name, value in spot.items()))
     denial, inside = goals(Counterexample(statement, point))
@@ -102,7 +114,7 @@ def _countered(statement: Eigenvalues | Relation, fact: Term, spot: Spot, there:
         wrong if wrong.conclusion == denial else prover.by("one_part", denial, wrong),
         prover.prove(inside),
     ]
-    left, right = told_apart(*(value_at(side, accuracy=256, exactly=rational_value) for side in there.args))
+    left, right = told_apart(*map(_value, there.args))
     numbers = {name: whole_literal(value) for name, value in spot.items()}
     witness = {name: ascii_text(spot[name]) if value is None else value for name, value in numbers.items()}
     place = f"at {', '.join(f'{name} = {value}' for name, value in witness.items())}, " * bool(spot)
@@ -113,11 +125,20 @@ def _countered(statement: Eigenvalues | Relation, fact: Term, spot: Spot, there:
         )
         witness["formula"] = next(x.text() for x in branches if x.covers(numbers["k"] or 0))
     against = f"not {right}" if fact.head == "=" else f"not {fact.head} {right}"
+    if left.rstrip("0.") == right.rstrip("0."):
+        against = f"and the other side is off by {shown(_value(there.args[1] - there.args[0]), 3)}"
     return Countered(f"{place}{text(fact.args[0])} is {left}, {against}", witness, point, roots)
 
 
+def _step(prover: Prover, goal: Judgement) -> Step:
+    if goal.fact.head == "=":
+        with suppress(Unproved):
+            return by_linearity(prover, goal, "both sides have the same parts")
+    return by_formulas(prover, goal, "compare with what is stated")
+
+
 def _steps(statement: Eigenvalues | Relation, prover: Prover) -> list[Step]:
-    return [by_formulas(prover, goal, "compare with what is stated") for goal in goals(statement)]
+    return [_step(prover, goal) for goal in goals(statement)]
 
 
 def _argue(statement: Eigenvalues | Relation) -> Argued:
@@ -129,7 +150,9 @@ def _argue(statement: Eigenvalues | Relation) -> Argued:
             raise
         roots = _steps(statement, Prover(pieces=1, depth=0))
     said = statement.text()
-    return Argued(roots, said if len(said) <= _LONGEST_SHOWN else f"for {statement.region.text()}")
+    if len(said) > _LONGEST_SHOWN:
+        said = f"{text(roots[0].conclusion.fact.args[0])} is as stated for {statement.region.text()}"
+    return Argued(roots, said)
 
 
 SPECTRA = Strategy(_is_spectral, _argue)

@@ -9,13 +9,16 @@ from theory.derivations.waves import Wave
 from theory.search.forms import factored
 from theory.search.prover import Prover
 from theory.statements.notions import k, mu, theta
-from theory.statements.regions import Region, exactly, integers, where
+from theory.statements.regions import Domain, Region, exactly, integers, where
 from theory.terms.facts import equal, unequal
 from theory.terms.functions import cos, sin
 from theory.terms.term import PI, Term, product
 
-CIRCLE = where(d=exactly(1))
 _WORK = 4e6
+
+
+def circle_at(degrees: Domain) -> Region:
+    return where(k=degrees, d=exactly(1))
 
 
 def _times_power(power: int, *factors: Term) -> Term:
@@ -35,15 +38,15 @@ def _integrated(wave: Wave, region: Region) -> Step:
         primitive = antiderivative(integral.args[1], theta, region)
         ends = prover.lemma("fundamental", region, integral, primitive)
         goal = Judgement(equal(value, factored(ends.conclusion.fact.args[1] / PI, region)), region)
-        return prover.by("algebra", goal, defining, ends)
+        return prover.by("algebra", goal, defining, ends, remark="integrate against cos kθ, by parts")
 
 
 @cache
 def off_resonance(wave: Wave) -> Step:
     """At every degree other than the wave's frequency."""
-    return _integrated(wave, CIRCLE.with_domain("k", integers(0)).given(unequal(k, wave.frequency)))
+    return _integrated(wave, circle_at(integers(0)).given(unequal(k, wave.frequency)))
 
 
 @cache
 def at_resonance(wave: Wave) -> Step:
-    return _integrated(wave, CIRCLE.with_domain("k", exactly(wave.frequency)))
+    return _integrated(wave, circle_at(exactly(wave.frequency)))

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain
 
 from theory.checker.evident import follows, is_evident
-from theory.checker.judgements import Judgement, Step, within
+from theory.checker.judgements import Judgement, Step, require, within
 from theory.checker.rules.harmonics import ANGLES
 from theory.checker.work import TooMuchWork, allowance, spend
 from theory.derivations import circle, sphere
@@ -22,8 +22,8 @@ from theory.derivations.waves import ON_ANGLES, Wave, decomposed
 from theory.errors import Unproved
 from theory.search.forms import factored
 from theory.search.prover import Prover
-from theory.statements.notions import EIGENVALUE, MULTIPLICITY, NAMED_KERNEL, SERIES, ZONAL, k, mu, theta
-from theory.statements.regions import Domain, Region, every_other, exactly, integers
+from theory.statements.notions import EIGENVALUE, MULTIPLICITY, NAMED_KERNEL, SERIES, ZONAL, d, k, mu, theta
+from theory.statements.regions import Domain, Region, every_other, exactly, integers, where
 from theory.terms.facts import at_most, both, equal, unequal
 from theory.terms.printing import ascii_text
 from theory.terms.term import PI, ZERO, Quantity, Term, is_a, replaced, substitute, subterms, total
@@ -40,6 +40,7 @@ class DerivedBranch:
     first: int
     alone: bool
     step: Step
+    linear: Step  # μ_k as a sum over the kernel's parts, at every degree
 
     @property
     def formula(self) -> Term:
@@ -92,8 +93,8 @@ def _sizes(kernel: Term, *, in_monomials: bool) -> dict[Wave, Term]:
     return sizes
 
 
-def _linear(prover: Prover, kernel: Term, spheres: Region, pairs: list[tuple[Term, Term]]) -> Step:
-    region = spheres.with_domain("k", integers(0))
+def _linear(prover: Prover, kernel: Term, dims: Domain, pairs: list[tuple[Term, Term]]) -> Step:
+    region = where(k=integers(0), d=dims)
     if limits := limits_in(kernel):
         pointwise = Judgement(equal(kernel, total([size * other for size, other in pairs])), ON_ANGLES)
         prover.learn(*limits)
@@ -118,7 +119,7 @@ def _branch(
         return prover.by("algebra", goal, *steps)
 
     goal = Judgement(equal(linear.conclusion.fact.args[0], formula), region)
-    return DerivedBranch(first, alone, by_degrees(prover, goal, attempt, "add the parts"))
+    return DerivedBranch(first, alone, by_degrees(prover, goal, attempt, "add the parts"), linear)
 
 
 def _on(prover: Prover, step: Step, region: Region) -> Step:
@@ -135,9 +136,7 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
         if wave.power:  # what θ − π/2 leaves of θ
             sizes[wave._replace(power=0)] = sizes.get(wave._replace(power=0), ZERO) + sizes[wave] * PI / 2
     sizes = {wave: short for wave, size in sorted(sizes.items()) if (short := factored(size)) != ZERO}
-    linear = _linear(
-        prover, kernel, sphere.SPHERES, [(x, sphere.monomial(wave)) for wave, x in sizes.items()]
-    )
+    linear = _linear(prover, kernel, integers(1), [(x, sphere.monomial(wave)) for wave, x in sizes.items()])
     steps: list[Step] = []
     for odd in (0, 1):
         own = [wave for wave in sizes if sphere.parity(wave) == odd]
@@ -158,9 +157,7 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
 def _on_circle(kernel: Term) -> Iterator[DerivedBranch]:
     prover, sizes = Prover(), _sizes(kernel, in_monomials=False)
     spend(sum(_WAVE_WORK * (1 + wave.power) for wave in sizes))
-    linear = _linear(
-        prover, kernel, circle.CIRCLE, [(x, circle.wave_term(wave)) for wave, x in sizes.items()]
-    )
+    linear = _linear(prover, kernel, exactly(1), [(x, circle.wave_term(wave)) for wave, x in sizes.items()])
 
     def parts(region: Region) -> list[Step]:
         degrees, steps = region["k"], []
@@ -178,12 +175,12 @@ def _on_circle(kernel: Term) -> Iterator[DerivedBranch]:
         return factored(total([size * value for size, value in values]), region)
 
     def at(degree: int) -> Region:
-        return circle.CIRCLE.with_domain("k", exactly(degree))
+        return circle.circle_at(exactly(degree))
 
     for odd in (0, 1):
         resonant = [wave.frequency for wave in sizes if wave.frequency % 2 == odd]
         first = max(resonant, default=odd - 2) + 2
-        general = summed(circle.CIRCLE.with_domain("k", every_other(first)))
+        general = summed(circle.circle_at(every_other(first)))
         while first > 1 and is_evident(Judgement(equal(general, summed(at(first - 2))), at(first - 2))):
             first -= 2
         yield from (_branch(prover, linear, i, True, summed(at(i)), parts) for i in range(odd, first, 2))
@@ -253,6 +250,14 @@ def spectral_parts(fact: Term) -> list[Term]:
     parts = subterms(fact, into_quantities=False)
     notions = EIGENVALUE, MULTIPLICITY, NAMED_KERNEL
     return [part for part in parts if any(is_a(part, notion) for notion in notions) or series_parts(part)]
+
+
+def by_linearity(prover: Prover, goal: Judgement, remark: str = "") -> Step:
+    """An equation between eigenvalues that holds because the kernels add up. Raises Unproved."""
+    parts, dim = spectral_parts(goal.fact), 1 if follows(equal(d, 1), goal.region) else None
+    require(len(parts) > 1 and all(is_a(x, EIGENVALUE) and x == mu(x.args[1]) for x in parts), "it is no sum")
+    linear = (branch.linear for x in parts for branch in (general_term(x.args[1], dim) or ())[:1])
+    return prover.by("algebra", goal, *(_on(prover, step, goal.region) for step in linear), remark=remark)
 
 
 def by_formulas(prover: Prover, goal: Judgement, remark: str = "") -> Step:

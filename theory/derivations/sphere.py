@@ -16,7 +16,7 @@ from theory.statements.notions import d, k, mu, theta
 from theory.statements.regions import Region, every_other, exactly, integers, where
 from theory.terms.facts import at_most, equal
 from theory.terms.functions import cos, gamma, sin
-from theory.terms.term import ONE, PI, ZERO, Operand, Term, substitute, total
+from theory.terms.term import ONE, PI, ZERO, Operand, Term, product, substitute, total
 
 MOST_DEGREE = 16  # of the factors of θ and sin θ; beyond it a formula is too long to be of use
 SPHERES = where(d=integers(1))
@@ -26,11 +26,8 @@ _WORK = 4e6
 
 def monomial(wave: Wave) -> Term:
     """θ is taken less π/2, so that each monomial is even or odd in t."""
-    powers = cos(theta) ** wave.frequency
-    if not (wave.power or wave.is_sine):
-        return powers
-    base = sin(theta) if wave.is_sine else theta - PI / 2
-    return (base, cos(theta) * base, powers * base)[min(wave.frequency, 2)]
+    powers = [[], [cos(theta)], [cos(theta) ** wave.frequency]][min(wave.frequency, 2)]
+    return product(powers + [sin(theta)] * wave.is_sine + [theta - PI / 2] * wave.power)
 
 
 def parity(wave: Wave) -> int:
@@ -39,7 +36,7 @@ def parity(wave: Wave) -> int:
 
 
 def degrees(first: int, *, alone: bool = False) -> Region:
-    return SPHERES.with_domain("k", exactly(first) if alone else every_other(first))
+    return where(k=exactly(first) if alone else every_other(first), d=SPHERES["d"])
 
 
 def shape(odd: int) -> Term:
@@ -60,7 +57,8 @@ def _at(formula: Term, degree: Operand) -> Term:
 def vanishing(wave: Wave) -> Step:
     """At the degrees of the other parity."""
     with allowance(_WORK):
-        return Prover().lemma("opposite_parity", degrees(1 - parity(wave)), mu(monomial(wave)))
+        remark = "the kernel and P_k have opposite parities"
+        return Prover().lemma("opposite_parity", degrees(1 - parity(wave)), mu(monomial(wave)), remark=remark)
 
 
 @cache
@@ -69,7 +67,11 @@ def reached(wave: Wave) -> Step:
     with allowance(_WORK):
         if not (wave.power or wave.is_sine):
             return Prover().lemma(
-                "power_of_cosine", degrees(parity(wave)), mu(monomial(wave)), wave.frequency
+                "power_of_cosine",
+                degrees(parity(wave)),
+                mu(monomial(wave)),
+                wave.frequency,
+                remark="a power of t",
             )
         return _times_t(wave) if wave.frequency else _sine() if wave.is_sine else _arcsine()
 

@@ -1,11 +1,11 @@
 """A closed form for every eigenvalue of a kernel."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from sympy import Expr, Integer
+from sympy import Expr, Integer, Symbol
 
-from theory.proofs.derivation import Derivation, Where
+from theory.proofs.derivation import Derivation
 from theory.symbols import d, j, k
 
 
@@ -23,7 +23,7 @@ class Branch:
         return degree >= self.first and (degree - self.first) % 2 == 0
 
     @property
-    def where(self) -> Where:
+    def where(self) -> Mapping[Symbol, Expr]:
         return {k: Integer(self.first) if self.alone else self.first + 2 * j}
 
     @property

@@ -29,26 +29,7 @@ EXPONENTIAL = Lemma(
     "exp is increasing, outgrows every polynomial, and has exp(x) ≥ e·x. "
     "A number in [0, 1] is at most each of its roots.",
 )
-POWER_SERIES = Lemma(
-    "Power series",
-    "A function analytic in the unit disc is its Taylor series; if that converges absolutely at 1, "
-    "it may be integrated term by term over [−1, 1], against any integrable weight.",
-)
-BETA_INTEGRAL = Lemma(
-    "Beta integral", "For a, b > 0, x^(a−1) (1−x)^(b−1) integrates over [0, 1] to Γ(a)Γ(b)/Γ(a+b)."
-)
-REFLECTION = Lemma("Euler's reflection", "Unless x is a positive integer, 1/Γ(x) = Γ(1−x) sin(πx)/π.")
-GAUSS_SUM = Lemma(
-    "Gauss's sum",
-    "For c > 0 and c > a + b, ₂F₁(a, b; c; 1) converges absolutely, to Γ(c)Γ(c−a−b) / (Γ(c−a)Γ(c−b)).",
-)
 INDUCTION = Lemma("Induction", "Two sequences with the same first term and the same steps are equal.")
-GEGENBAUER = Lemma(
-    "Gegenbauer polynomials",
-    "On S^d, t has density ∝ (1−t²)^(d/2−1); P_0 = 1, P_1 = t, and for k ≥ 1 "
-    "(2k+d−1) t P_k = k P_(k−1) + (k+d−1) P_(k+1); on the circle P_k = cos kθ. By Rodrigues' formula, "
-    "E[f P_k] = Γ(d/2) / (2^k Γ(k+d/2)) · E[f^(k) (1−t²)^k] for a polynomial f.",
-)
 SPHERICAL_HARMONICS = Lemma(
     "Spherical harmonics",
     "Harmonics of degree k complement |x|² times the forms of degree k−2 among the C(k+d, k) forms of "
@@ -58,11 +39,6 @@ SPHERICAL_HARMONICS = Lemma(
 FUNK_HECKE = Lemma(
     "Funk–Hecke",
     "A bounded measurable kernel κ(⟨x,x′⟩) multiplies every harmonic of degree k by E[κ(t) P_k(t)].",
-)
-MERCER = Lemma(
-    "Mercer",
-    "A continuous symmetric kernel on a sphere, with no negative eigenvalue, "
-    "is the uniform sum of its eigen-expansion.",
 )
 UNION_BOUND = Lemma("Union bound", "The chance of a union is at most the sum of the chances.")
 HOEFFDING = Lemma(

@@ -88,3 +88,12 @@ def named(name: str, frozen: str | None = None) -> Term:
 
 def mu(kernel: Term, degree: Operand = k, dim: Operand = d) -> Term:
     return EIGENVALUE(theta, kernel, degree, dim)
+
+
+def trace(kernel: Term) -> Term:
+    return SERIES(k, mu(kernel) * MULTIPLICITY(d, k), 0)
+
+
+def expanded_at(kernel: Term, angle: Term) -> Term:
+    """The sum of its expansion in harmonics."""
+    return SERIES(k, mu(kernel) * MULTIPLICITY(d, k) * ZONAL(k, d, Term("cos", angle)), 0)

@@ -93,6 +93,10 @@ def inverse(ring: SignedRing, head: str, x: Ratio) -> Ratio:
         is_in_range = 0 <= twelfths <= 12 if head == "acos" else abs(twelfths) < 6
         if is_in_range and (cosine - x if head == "acos" else sine - x * cosine).top.is_zero():
             return pi * fmpq(twelfths, 12)
+    atom = ring.as_atom(x.top) if head == "acos" and x.bottom.is_one() else None
+    angle = atom.argument if atom is not None and atom.kind == "cos" else None
+    if angle is not None and -1 not in ring.signs(angle) and -1 not in ring.signs(pi - angle):
+        return angle
     if not x.top.is_zero() and x.top.leading_coefficient() < 0:
         return -inverse(ring, head, -x) + (pi if head == "acos" else 0)
     return ring.atom(written, head, x)

@@ -114,10 +114,14 @@ def sine_times_slope(region: Region, value: Term, other: Term) -> Instance:
 
 @schema("a power of t", RODRIGUES)
 def power_of_cosine(region: Region, value: Term, n: Term) -> Instance:
-    angle, kernel, k, d, _ = _parts(region, value)
-    require(kernel == cos(angle) ** n and angle.label not in n.names, "it is not that power of t")
+    angle, kernel, k, d, inside = _parts(region, value)
+    require(angle.label not in n.names, "the power depends on the angle")
     moment = factorial(n) * gamma((d + 1) / 2) * rgamma((n - k) / 2 + 1) * rgamma((n + k + d + 1) / 2) / 2**n
-    return equal(value, moment), [at_most(0, n), whole((n - k) / 2)]
+    return equal(value, moment), [
+        Judgement(equal(kernel, cos(angle) ** n), inside),
+        at_most(0, n),
+        whole((n - k) / 2),
+    ]
 
 
 @schema("the mean of sin θ is a ratio of Beta integrals", BETA)
@@ -154,8 +158,9 @@ def expansion(region: Region, value: Term, formula: Term, *at: Term) -> Instance
     require(all(index.label not in x.names for x in (kernel, dim, *at)), "the degree is both bound and free")
     share, place = value * MULTIPLICITY(dim, index), at[0] if at else ZERO
     summand = share * ZONAL(index, dim, cos(place)) if at else share
-    premises: list[Term | Judgement] = [
-        *(Judgement(at_most(0, value), degrees), Judgement(equal(kernel, formula), inside)),
-        *(*continuity(inside, formula, angle), *ANGLES.conditions(place)),
+    premises = [Judgement(at_most(0, value), degrees), Judgement(equal(kernel, formula), inside)]
+    premises += [
+        *continuity(inside, formula, angle),
+        *(Judgement(x, region) for x in ANGLES.conditions(place)),
     ]
     return equal(SERIES(index, summand, 0), substitute(kernel, {angle.label: place})), premises

@@ -1,0 +1,275 @@
+"""A stated formula beside a kernel's enclosed eigenvalues, and the conventions that could part them."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from flint import arb, fmpq
+
+from theory.arithmetic.multiplicity import multiplicity
+from theory.checker.evident import rational_value
+from theory.errors import InputError
+from theory.exact.closed_forms import ClosedForm, checked_form
+from theory.kernels.choice import kernel_of
+from theory.kernels.kernel import Kernel
+from theory.search.forms import factored
+from theory.spectra.spectrum import MOST_DEGREE, Spectrum, compute_spectrum
+from theory.statements.kinds import Eigenvalues
+from theory.statements.regions import Domain
+from theory.terms.precision import precision
+from theory.terms.printing import ascii_text
+from theory.terms.term import PI, Number, Term, whole_literal
+from theory.terms.values import NoValue, Point, Value, as_ball, value_at
+from theory.terms.witnesses import shown
+
+DIGITS = 30
+_MOST_DIMS = 12
+_SPARE_DIGITS = 8
+# A difference below DIGITS is looked for on a few degrees: to these digits, or more if they are cheap.
+_CLOSE_DEGREES, _CLOSE_TOP, _CLOSE_DIGITS, _CHEAP_DIGITS = 4, 100, 100, 400
+
+
+def _bits(digits: int) -> int:
+    return 4 * digits + 256
+
+
+def _half_unit(value: Value, digits: int, side: int) -> fmpq | arb:
+    """Half a unit in the last of so many digits. ``side`` chooses a decade that is in doubt."""
+    size = abs(as_ball(value))
+    if not (size.lower() if side < 0 else size.upper()) > 0:
+        return fmpq(0)
+    logarithm = size.lower().log_base(10).lower() if side < 0 else size.upper().log_base(10).upper()
+    decade = logarithm.floor().unique_fmpz()
+    if abs(decade) > 10**4:
+        return arb(10) ** (decade + 1 - digits) / 2
+    if isinstance(value, fmpq):
+        decade = max(x for x in (decade - 1, decade, decade + 1) if fmpq(10) ** x <= abs(value))
+    return fmpq(10) ** (decade + 1 - digits) / 2
+
+
+@dataclass(frozen=True)
+class Entry:
+    """``stated`` is None where the formula has no value, and ``pole`` says whether it is infinite there."""
+
+    degree: int
+    dim: int
+    stated: Value | None
+    pole: bool
+    spectrum: Spectrum
+    form: ClosedForm | None
+
+    @property
+    def true(self) -> arb:
+        return self.spectrum[self.degree].ball
+
+    @property
+    def place(self) -> str:
+        return f"k = {self.degree}, d = {self.dim}"
+
+    @property
+    def excess(self) -> str:
+        """Of the formula over the eigenvalue."""
+        with precision(_bits(self.spectrum.digits)):
+            return shown(self.stated - self.true, 3)
+
+    def rounds(self, digits: int) -> bool | None:
+        """Whether the two are within half a unit of the smaller's last digit. None if that is not known.
+
+        So 0.1 is right to one digit from 0.095 to 0.15, a tie may go either way, and only 0 rounds to 0.
+        """
+        found = self._rounds(self.true, digits)
+        if found is None and self.form is not None:  # a tie, or a power of ten, needs the exact value
+            return self._rounds(self.form.value(self.degree, _bits(digits)), digits)
+        return found
+
+    def _rounds(self, true: Value, digits: int) -> bool | None:
+        if self.stated is None or not as_ball(self.stated).is_finite():
+            return False if self.pole else None
+        with precision(_bits(self.spectrum.digits)):
+            gap, values = abs(true - self.stated), (true, self.stated)
+            if all(gap <= _half_unit(value, digits, -1) for value in values):
+                return True if self.form is not None or self.stated != 0 else None
+            return False if any(gap > _half_unit(value, digits, 1) for value in values) else None
+
+    def differs(self, digits: int | None) -> bool:
+        """Certainly, and with ``digits`` by more than rounding to so many."""
+        if digits or self.stated is None:
+            return self.rounds(digits or DIGITS) is False
+        with precision(_bits(self.spectrum.digits)):
+            return bool(abs(self.true - self.stated) > 0)
+
+    @property
+    def is_only_small(self) -> bool:
+        """Both may be 0, and are DIGITS digits below the largest eigenvalue."""
+        if self.stated is None or not (as_ball(self.stated).contains(0) and self.true.contains(0)):
+            return False
+        largest = max(abs(row.ball).upper() for row in self.spectrum)
+        return bool(abs(self.true) + abs(self.stated) <= largest * fmpq(1, 10**DIGITS))
+
+
+@functools.lru_cache(maxsize=64)
+def _spectrum(kernel: Kernel, dim: int, max_degree: int, digits: int = DIGITS + _SPARE_DIGITS) -> Spectrum:
+    return compute_spectrum(kernel, dim=dim, max_degree=max_degree, digits=digits)
+
+
+def _is_infinite(value: Term, point: Point) -> bool:
+    """A pole that nothing cancels. 0/0 and ∞ − ∞ may be meant as limits, so they refute nothing."""
+
+    def finite(part: Term) -> Value | None:
+        with suppress(NoValue):
+            return value_at(part, point, exactly=rational_value)
+        return None
+
+    values = [finite(part) for part in value.args]
+    poles = [part for part, found in zip(value.args, values, strict=True) if found is None]
+    if not poles:
+        is_division = value.head in ("inv", "pow") and values[0] == 0
+        return (is_division or value.head in ("gamma", "factorial", "factorial2")) and finite(value) is None
+    others = [found for found in values if found is not None]
+    stays = {
+        "add": len(poles) == 1,
+        "mul": all(abs(found) > 0 for found in others),
+        "pow": values[-1] is not None and values[-1] > 0,
+    }
+    return stays.get(value.head, value.head in ("neg", "abs")) and all(_is_infinite(x, point) for x in poles)
+
+
+def first_values(domain: Domain, reach: int) -> range:
+    """Of whole numbers from a written-out start, those up to ``reach`` past it."""
+    low = whole_literal(domain.low) if domain.low is not None else None
+    assert low is not None
+    every = domain.whole_values()
+    return range(
+        low, low + reach + 1 if every is None else min(low + reach + 1, every.stop), domain.step or 1
+    )
+
+
+class Comparison:
+    """Tables by rising degree, in all the stated dimensions if they are few, and otherwise in four."""
+
+    def __init__(self, statement: Eigenvalues) -> None:
+        self.statement, self.kernel = statement, kernel_of(statement.kernel)
+        self._degrees, dims = statement.region["k"], first_values(statement.region["d"], 2 * _MOST_DIMS)
+        self._has_all_dims = len(dims) <= _MOST_DIMS
+        self._dims = list(dims) if self._has_all_dims else [dims[i] for i in (0, 1, 2, 8)]
+
+    def _entries(
+        self, degrees: range, dims: Sequence[int], digits: int = DIGITS + _SPARE_DIGITS
+    ) -> list[Entry]:
+        degrees = range(degrees.start, min(degrees.stop, MOST_DEGREE + 1), degrees.step)
+        tables = {
+            dim: (_spectrum(self.kernel, dim, degrees[-1], digits), checked_form(self.kernel, dim))
+            for dim in dims
+        }
+        return [Entry(k, d, *self._stated(k, d, digits), *tables[d]) for k in degrees for d in dims]
+
+    def _stated(self, degree: int, dim: int, digits: int) -> tuple[Value | None, bool]:
+        formula, point = self.statement.formula, {"k": degree, "d": dim}
+        try:
+            return value_at(formula, point, accuracy=_bits(digits), exactly=rational_value), False
+        except NoValue:
+            return None, _is_infinite(formula, point)
+
+    def beginning(self, reach: int) -> list[Entry]:
+        return self._entries(first_values(self._degrees, reach), self._dims)
+
+    def everything(self) -> list[Entry] | None:
+        """All the degrees, if there is a last one and a table reaches it."""
+        degrees = self._degrees.whole_values()
+        return None if degrees is None or degrees[-1] > MOST_DEGREE else self._entries(degrees, self._dims)
+
+    def is_complete(self, entries: Sequence[Entry]) -> bool:
+        degrees = self._degrees.whole_values()
+        return self._has_all_dims and degrees is not None and entries[-1].degree == degrees[-1]
+
+    def closely(self) -> list[Entry]:
+        """A few, to far more digits. None of a series or of high degrees, where that would take long."""
+        degrees, recipe = first_values(self._degrees, _CLOSE_DEGREES), self.kernel.recipe
+        has_formula = checked_form(self.kernel, self._dims[0]) is not None
+        if has_formula or not (self.kernel.is_series or degrees.start > _CLOSE_TOP):
+            is_cheap = has_formula or (recipe.is_smooth_in_t and not recipe.steps)
+            with suppress(InputError):  # past the limit on work
+                return self._entries(degrees, self._dims[:2], _CHEAP_DIGITS if is_cheap else _CLOSE_DIGITS)
+        return []
+
+    def right_formula(self) -> str | None:
+        """On the stated degrees."""
+        form = checked_form(self.kernel, self._dims[0] if len(self._dims) == 1 else None)
+        if form is None:
+            return None
+        parts = []
+        for branch in form.shown.branches:
+            if covered := list(filter(branch.covers, first_values(self._degrees, branch.first + 2))):
+                parts.append(replace(branch, first=covered[0]))
+        return "; ".join(f"{part.expression} for {part.degrees}" for part in parts)
+
+
+def _area(dim: int) -> arb:
+    return 2 * arb.pi() ** (arb(dim + 1) / 2) * (arb(dim + 1) / 2).rgamma()
+
+
+_WEIGHTS: dict[str, Callable[[int, int], arb]] = {
+    "": lambda dim, degree: arb(1),
+    "times the multiplicity N(d,k)": lambda dim, degree: arb(multiplicity(dim, degree)),
+    "under the surface measure, not the probability measure": lambda dim, degree: _area(dim),
+    "under the surface measure, times the multiplicity N(d,k)": (
+        lambda dim, degree: _area(dim) * multiplicity(dim, degree)
+    ),
+}
+_SPHERES = {
+    0: "",
+    -1: "of S^(d−1), the sphere in R^d, whereas here d means S^d in R^(d+1)",
+    1: "of S^(d+1), whereas here d means S^d in R^(d+1)",
+}
+
+
+def convention(entries: Sequence[Entry]) -> str | None:
+    """A known convention under which every entry would be right."""
+    kernel, top = entries[0].spectrum.kernel, len(entries[0].spectrum) - 1
+    for shift, sphere in _SPHERES.items():
+        usable = [entry for entry in entries if entry.dim + shift >= 1]
+        if not usable or not all(e.stated is not None and as_ball(e.stated).is_finite() for e in usable):
+            continue
+        values = [_spectrum(kernel, entry.dim + shift, top)[entry.degree].ball for entry in usable]
+        with precision(_bits(DIGITS)):
+            factors = {
+                words: _common_factor(
+                    [
+                        (as_ball(e.stated), value * weight(e.dim + shift, e.degree))
+                        for e, value in zip(usable, values, strict=True)
+                    ]
+                )
+                for words, weight in _WEIGHTS.items()
+            }
+        for words, factor in sorted(factors.items(), key=lambda item: item[1] != "1"):
+            if factor is not None:
+                parts = [sphere, words, "" if factor == "1" else f"times the constant {factor}"]
+                return "the eigenvalue " + ", ".join(filter(None, parts)) if any(parts) else None
+    return None
+
+
+def _common_factor(pairs: Sequence[tuple[arb, arb]]) -> str | None:
+    """The c with stated = c·value throughout. One pair always has a c, so any but 1 needs three pairs."""
+    clear = [
+        stated / value for stated, value in pairs if value.rel_accuracy_bits() > 60 and not value.is_zero()
+    ]
+    if (
+        not clear
+        or clear[0].contains(0)
+        or not all(stated.overlaps(clear[0] * value) for stated, value in pairs)
+    ):
+        return None
+    factor = clear[0]
+    if factor.contains(1):
+        return "1"
+    if len(clear) < 3:
+        return None
+    for power in (0, 1, -1, 2, -2):
+        size = float(factor / arb.pi() ** power)
+        ratio = Fraction(size).limit_denominator(1000) if math.isfinite(size) else Fraction(0)
+        if abs(ratio) < 10**6 and factor.overlaps(arb.pi() ** power * ratio.numerator / ratio.denominator):
+            return ascii_text(factored(Number(ratio) * PI**power))
+    return factor.str(8, radius=False)
