@@ -69,8 +69,8 @@ FAULTS = (
     Fault(
         "sphere-arcsine-sign",
         "theory.derivations.sphere",
-        "else theta - PI / 2",
-        "else PI / 2 - theta",
+        "[theta - PI / 2]",
+        "[PI / 2 - theta]",
         "sphere.eigenvalues",
     ),
     Fault(
