@@ -4,7 +4,7 @@ import math
 from functools import reduce
 
 import pytest
-from flint import arb
+from flint import arb, fmpq
 
 from theory.checker.certificates import certificate, replay
 from theory.checker.check import Rejected, Theorem, check, check_steps
@@ -155,3 +155,9 @@ def test_a_binomial_is_exact_by_either_route(top, bottom):
 def test_braces_that_a_reader_does_not_see_group_nothing(typed):
     with pytest.raises(InputError, match="braces do not show"):
         read_term(typed, ["x", "n"])
+
+
+def test_a_double_factorial_is_its_product():
+    for top in (*range(-9, 0, 2), *range(12), 2999):
+        expected = fmpq(math.prod(range(top, 0, -2)), math.prod(range(top + 2, 0, 2)))
+        assert value_at(Term("factorial2", top)) == expected

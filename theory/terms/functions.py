@@ -131,7 +131,10 @@ def _exact_rfactorial(x: fmpq) -> fmpq | None:
 def _exact_factorial2(x: fmpq) -> fmpq | None:
     if abs(x) > _LARGEST_FACTORIAL:
         return None
-    return fmpq(math.prod(range(int(x), 0, -2)), math.prod(range(int(x) + 2, 0, 2)))
+    if x < 0:
+        return (-1) ** int((-x - 1) / 2) * -x / _exact_factorial2(-x)
+    even = fmpz.fac_ui(int(x) // 2) << int(x) // 2
+    return fmpq(fmpz.fac_ui(int(x)) // even if x.p % 2 else even)
 
 
 def _ball_factorial2(x: arb) -> arb:
