@@ -1,16 +1,19 @@
-"""The eigenvalues of the thesis's network on the circle, at infinite width."""
+"""The kernel and the eigenvalues of the thesis's network on the circle, at infinite width."""
 
 from checks.experiments.expansions import partial_sums
 from checks.methods.measured_eigenvalues import on_grid
 from checks.methods.proof import PROOF
+from checks.methods.tangent_kernel import ERROR, kernel_rate, mean_kernel, network_checks
 from checks.model.claim import Claim
 from checks.model.sources import THESIS
 from checks.model.verdict import Verdict
 from theory.statements.kinds import Eigenvalues, all_of, relation
-from theory.statements.notions import k, mu, named, trace
+from theory.statements.neurons import tends_to
+from theory.statements.notions import k, mu, named, theta, trace
 from theory.statements.regions import every_other, exactly, where
 from theory.statements.variants import instead
-from theory.terms.term import ONE, PI, ZERO, Number
+from theory.terms.functions import cos, sin, sqrt
+from theory.terms.term import HALF, ONE, PI, ZERO, Number
 
 _NETWORK = "f = m^(−1/2) Σ a σ(w·x + b) with ReLU σ, a and w standard normal, b = 0 at the start, all trained"
 _MEASURE = "inputs are uniform on the circle, under the probability measure"
@@ -18,6 +21,29 @@ _MEASURE = "inputs are uniform on the circle, under the probability measure"
 BIASED, UNBIASED = named("relu-ntk"), named("relu-ntk-nobias")
 _CIRCLE = exactly(1)
 EVEN, ODD = (where(k=every_other(first), d=_CIRCLE) for first in (2, 3))
+
+_without_bias = sin(theta) + 2 * (PI - theta) * cos(theta)
+
+KERNEL = Claim(
+    id="circle.kernel",
+    title="The limiting tangent kernel on the circle",
+    source=THESIS,
+    assumptions=[
+        _NETWORK,
+        "inputs have length 1",
+        ERROR,
+    ],
+    notes=["The exact error at width m, from which the rate is read, is ours. At θ = π it is 0."],
+    statement=tends_to("relu-ntk", (_without_bias + (PI - theta)) / (2 * PI), on_diagonal=sqrt(29) / 2),
+    methods=[PROOF],
+    cross_checks=[mean_kernel, kernel_rate],
+    self_checks=network_checks("relu-ntk"),
+    twins={
+        "a bias that starts at 0 adds nothing": instead(_without_bias + (PI - theta), _without_bias),
+        "rate 1/m": instead(-HALF, -1),
+    },
+    expected=Verdict.PROVED,
+)
 
 SPECTRUM = Claim(
     id="circle.eigenvalues",
@@ -70,4 +96,4 @@ UNCHANGED = Claim(
     expected=Verdict.PROVED,
 )
 
-CLAIMS = (SPECTRUM, NULL, UNCHANGED)
+CLAIMS = (KERNEL, SPECTRUM, NULL, UNCHANGED)

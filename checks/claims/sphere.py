@@ -1,16 +1,18 @@
-"""The eigenvalues of the ReLU kernels on the sphere S^d, and the expansion that they give."""
+"""The ReLU kernels on the sphere S^d: a limit, their eigenvalues, and the expansion that they give."""
 
 from checks.experiments.expansions import addition_theorem, partial_sums
 from checks.methods.measured_eigenvalues import by_quadrature, on_random_points
 from checks.methods.proof import PROOF
+from checks.methods.tangent_kernel import ERROR, kernel_rate, mean_kernel, network_checks
 from checks.model.claim import Claim
 from checks.model.sources import OURS, cao
 from checks.model.verdict import Verdict
 from theory.statements.kinds import Eigenvalues, all_of, relation
+from theory.statements.neurons import tends_to
 from theory.statements.notions import MULTIPLICITY, d, expanded_at, k, mu, named, theta, trace
 from theory.statements.regions import every_other, exactly, integers, reals, where
 from theory.statements.variants import instead
-from theory.terms.functions import cos, gamma
+from theory.terms.functions import cos, gamma, sin, sqrt
 from theory.terms.term import ONE, PI, ZERO, Name, Number, binomial, substitute
 
 NETWORK = "f = √m W₂σ(W₁x) with ReLU σ, W₁ ~ N(0, 2/m) and W₂ ~ N(0, 1/m); its kernel is ⟨∇f, ∇f⟩/m"
@@ -27,6 +29,30 @@ _h = (gamma((d + 1) / 2) * gamma(k / 2) / gamma((k + d + 1) / 2)) ** 2 / (4 * PI
 _he = (k**2 + (d - 1) * k + 2 * d + 3) / (16 * PI**2) * _g
 _ramp = (d + 1) / (16 * PI**2) * _g
 _unbiased = (k**2 + (d - 1) * k + d + 2) / (16 * PI**2) * _g
+
+_kappa1 = (PI - theta) / (2 * PI)
+_kappa2 = (sin(theta) + (PI - theta) * cos(theta)) / (2 * PI)
+
+KERNEL = Claim(
+    id="sphere.kernel",
+    title="The limiting tangent kernel under He initialisation",
+    source=cao("Eqs. 3.1–3.3"),
+    assumptions=[
+        NETWORK,
+        "inputs have length 1",
+        ERROR,
+    ],
+    notes=["These equations of the source give the limit. The error at width m is our addition."],
+    statement=tends_to("relu-ntk-he", cos(theta) * _kappa1 + 2 * _kappa2, on_diagonal=sqrt(29) / 2),
+    methods=[PROOF],
+    cross_checks=[mean_kernel, kernel_rate],
+    self_checks=network_checks("relu-ntk-he"),
+    twins={
+        "no factor 2 from He's variance": instead(2 * _kappa2, _kappa2),
+        "a factor 2 on both layers": instead(cos(theta) * _kappa1, 2 * cos(theta) * _kappa1),
+    },
+    expected=Verdict.PROVED,
+)
 
 SPECTRA = Claim(
     id="sphere.eigenvalues",
@@ -100,4 +126,4 @@ MERCER = Claim(
     expected=Verdict.PROVED,
 )
 
-CLAIMS = (SPECTRA, NULL, MERCER)
+CLAIMS = (KERNEL, SPECTRA, NULL, MERCER)

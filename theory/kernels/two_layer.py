@@ -23,7 +23,3 @@ def limit_expression(name: str, frozen: str | None = None) -> Expr:
     )
     formula = rest + angle * (pi - theta) + sine * sin(theta)
     return formula.expand() if frozen == "last" else formula
-
-
-def derive_kernel(name: str, _: object) -> Expr:
-    return limit_expression(name)
