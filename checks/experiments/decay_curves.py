@@ -11,8 +11,10 @@ from checks.methods.measured_eigenvalues import integrated
 from checks.model.claim import taking
 from checks.model.evidence import Evidence
 from checks.model.figure import Plot
+from checks.model.verdict import Verdict
 from theory.arithmetic.multiplicity import multiplicity
 from theory.decisions.rates import HEIGHTS, formulas_for
+from theory.errors import Unproved
 from theory.search.points import contains
 from theory.statements.eigenspaces import BASIS, COEFFICIENT, LEAST
 from theory.statements.kinds import Decay, Growth, Relation
@@ -73,6 +75,10 @@ def _curves(statement: Decay) -> dict[str, list[dict[str, Number]]]:
 
 
 def _against_torch(statement: Decay, context: Context) -> Evidence:
+    try:
+        formulas_for(statement)
+    except Unproved:
+        return Evidence("agreement", Verdict.INCONCLUSIVE, "no formula was derived to compare with torch")
     rows, series = dict[str, tuple[float, float, float]](), []
     for label, line in _curves(statement).items():
         x = [float_at(spot[statement.variable]) for spot in line]
