@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -21,8 +22,9 @@ def command(
         (each.claim, each.outcome, each.finding + "".join(f" (assumed: {name})" for name in each.assumed))
         for each in found
     ]
-    replayed, failed = (sum(each.outcome == outcome for each in found) for outcome in ("replayed", "fails"))
-    tally = f"Certificates: {replayed} replayed, {failed} failed."
+    counts = Counter(each.outcome for each in found)
+    tally = f"Certificates: {counts['replayed']} replayed, {counts['fails']} failed"
+    tally += f", {counts['no certificate']} missing." if counts["no certificate"] else "."
     table = Table("", ("claim", "certificate", "statement") if rows else (), rows, [tally])
     emit(document("recheck", {"certificates": found}), [table], out.format, out.output)
-    raise typer.Exit(1 if failed else 0)
+    raise typer.Exit(1 if counts["fails"] else 0)

@@ -11,8 +11,11 @@ from checks.output.results import ClaimResult, Verification
 from theory.checker.certificates import replay
 from theory.checker.check import Rejected, Theorem
 from theory.checker.goals import Counterexample
-from theory.errors import InputError
+from theory.errors import InputError, OutOfTime, WorkerDied
 from theory.statements.kinds import SEPARATOR
+from theory.worker import in_worker
+
+_SECONDS = 20  # for one claim: a backstop behind the checker's limit on work
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,15 @@ class Replayed:
 def recheck(verification: Verification) -> Iterator[Replayed]:
     """Raises InputError for a certificate that is malformed."""
     for claim in verification.claims:
-        yield from _of_result(claim.id, claim)
-        if claim.correction is not None:
-            yield from _of_result(f"{claim.id}, corrected", claim.correction)
+        for name, result in ((claim.id, claim), (f"{claim.id}, corrected", claim.correction)):
+            try:
+                yield from in_worker(_listed, name, result, seconds=_SECONDS) if result else ()
+            except (OutOfTime, WorkerDied) as stop:
+                yield Replayed(name, "fails", f"it asks for too much work: {stop}")
+
+
+def _listed(name: str, result: ClaimResult | CorrectionResult) -> list[Replayed]:
+    return list(_of_result(name, result))
 
 
 def _of_result(name: str, result: ClaimResult | CorrectionResult) -> Iterator[Replayed]:

@@ -49,11 +49,13 @@ def certificate(claim):
 
 def test_certificates_replay_without_sympy_or_torch(saved, tmp_path):
     (tmp_path / "results.json").write_text(json.dumps(saved))
-    script = "import sys, checks.cli; assert checks.cli.run(sys.argv[1:]) == 0; print(*sys.modules)"
+    for library in ("sympy", "torch"):  # in the worker too, an import of either now fails
+        (tmp_path / f"{library}.py").write_text("raise ImportError")
+    script = f"import sys, checks.cli; sys.path.insert(0, {str(tmp_path)!r}); sys.exit(checks.cli.run(sys.argv[1:]))"
     arguments = [sys.executable, "-c", script, "recheck", tmp_path / "results.json"]
     done = subprocess.run(arguments, capture_output=True, text=True)
-    *lines, loaded = done.stdout.splitlines()
-    assert not {"sympy", "torch", "theory.search"} & set(loaded.split())
+    assert done.returncode == 0, done.stderr
+    lines = done.stdout.splitlines()
     assert all(any(claim["statement"] in line for line in lines) for claim in saved["claims"])
 
 
