@@ -65,7 +65,8 @@ def _follows(fact: Term, region: Region) -> bool:
     point = {
         name: domain.low for name, domain in region.domains if domain.low is not None and domain.is_point
     }
-    if fact.names <= point.keys() and all(map(is_constant, point.values())):
+    is_formula = not any(isinstance(part, Quantity) for part in subterms(fact))  # balls know no quantity
+    if is_formula and fact.names <= point.keys() and all(map(is_constant, point.values())):
         with suppress(NoValue):
             return bool(truth_at(fact, point))
     return False
