@@ -1,5 +1,6 @@
 """The provers of statements about quantities. The first that takes a statement gets it."""
 
+from theory.decisions import sampling
 from theory.decisions.eigenvalues import SPECTRA
 from theory.decisions.matrices import MATRICES
 from theory.decisions.neurons import MISALIGNMENTS, TWO_LAYERS
@@ -17,5 +18,7 @@ STRATEGIES: list[Strategy] = [
     HEIGHTS,
     MATRICES,
     # sampling
+    sampling.TAILS,
+    sampling.MEANS,
     # training and width
 ]

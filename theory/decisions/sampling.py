@@ -1,0 +1,125 @@
+"""Prove tails and means of the sampled matrices G, H and AΦ."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from theory.checker.evident import is_evident
+from theory.checker.goals import goals
+from theory.checker.judgements import RULES, Judgement, Step, in_order
+from theory.checker.work import allowance
+from theory.decisions.outcomes import Argued, Strategy
+from theory.derivations import sampled_matrices as matrices
+from theory.derivations.averages import Averages, plain
+from theory.derivations.tail_order import as_error, as_tail
+from theory.errors import Unproved
+from theory.statements.kinds import Mean, Part, Tail
+from theory.statements.notions import SUM, delta, eps
+from theory.statements.regions import POSITIVE, Region, reals
+from theory.statements.sampling import (
+    ACTION_ERROR,
+    CHANCE,
+    COMPRESSED_ENTRY,
+    COMPRESSED_ERROR,
+    GRAM_ERROR,
+    GRAM_SQUARES,
+    ORTHONORMAL_ERROR,
+    WORST_RATIO,
+)
+from theory.terms.facts import at_most, equal
+from theory.terms.term import ONE, Name, Term, is_a, subterms
+
+_DERIVATION_WORK = 15e6
+_MOST_SIZE = 2000  # of a stated tail
+_ERRORS = (GRAM_ERROR, COMPRESSED_ERROR, ACTION_ERROR, ORTHONORMAL_ERROR)
+_INEQUALITIES = ("hoeffding", "mcdiarmid", "bernstein", "bernstein_pairs")
+
+
+@lru_cache(maxsize=64)
+def _derived(route: Callable[..., Step], statistic: Term, region: Region, *options: object) -> Step:
+    with allowance(_DERIVATION_WORK):
+        return route(statistic, region, *options)
+
+
+def _tails(statistic: Term, stated: Term, region: Region) -> Iterator[Callable[[], Step]]:
+    """The ways to bound P(statistic ≥ eps) that could lead to the stated formula."""
+    derive = lambda route, *options: partial(_derived, route, statistic, region, *options)  # noqa: E731
+    _, count, dim = statistic.args
+    is_circle = not is_a(statistic, ORTHONORMAL_ERROR) and is_evident(Judgement(equal(dim, 1), region))
+    if any(is_a(part, SUM) for part in subterms(stated)):
+        widths = tuple(part.args[0] for part in subterms(stated) if part.head == "inv")
+        yield derive(matrices.by_variances, widths)
+    elif is_a(statistic, GRAM_ERROR) and is_evident(Judgement(equal(count, 1), region)):
+        yield derive(matrices.of_constant)
+    else:
+        yield derive(matrices.by_ranges)
+        yield from [derive(matrices.by_mean_squares)] * (not is_a(statistic, COMPRESSED_ERROR))
+        yield from [derive(matrices.by_variances)] * (is_circle and is_a(statistic, GRAM_ERROR))
+
+
+def _general(region: Region, variable: Name) -> Region:
+    """With eps or delta over all that it can be, and the other left out."""
+    domains = tuple(item for item in region.domains if item[0] not in ("eps", "delta"))
+    hypotheses = tuple(fact for fact in region.hypotheses if fact.names.isdisjoint(("eps", "delta")))
+    general = Region(domains, hypotheses)
+    if "eps" in general.names:  # a variable is defined by it
+        return region
+    return general.with_domain(variable.label, POSITIVE if variable == eps else reals(0, 1, "()"))
+
+
+def _first(statistic: Term, stated: Term, region: Region, conclude: Callable[[Step], Step]) -> Step:
+    for derive in _tails(statistic, stated, _general(region, eps)):
+        with suppress(Unproved):
+            return conclude(derive())
+    raise Unproved("could not show that it is nowhere below a bound that is proved")
+
+
+def _error(prover: Averages, statistic: Term, error: Term, share: Term, region: Region) -> Step:
+    return _first(statistic, error, region, lambda known: as_error(prover, known, error, share, region))
+
+
+def _argue_tail(part: Tail) -> Argued:
+    (goal,), prover = goals(part), Averages()
+    statistic, region = part.statistic, _general(goal.region, eps if part.form == "tail" else delta)
+    if part.formula.size > _MOST_SIZE:
+        raise Unproved("the bound is too intricate to compare with a proved one")
+    if is_a(statistic, WORST_RATIO):
+        radii = list(zip(statistic.args[::2], statistic.args[1::2], strict=True))
+        each = [_error(prover, one, radius, ONE / len(radii), region) for one, radius in radii]
+        tails = [step.conclusion.fact.args[1] for step in each]
+        union = prover.lemma("union_of_ratios", region, CHANCE(statistic, part.formula), *tails)
+        step = prover.by("through_bound", Judgement(goal.fact, region), union.conclusion.fact.args[1])
+    elif part.form == "error":
+        step = _error(prover, statistic, part.formula, ONE, region)
+    elif is_evident(Judgement(at_most(1, part.formula), plain(region))):
+        raise Unproved("a tail that is never below 1 says nothing")
+    else:
+        step = _first(statistic, part.formula, region, lambda known: as_tail(prover, known, part.formula))
+    root = step if step.conclusion.implies(goal) else prover.special(step, goal.region)
+    used = (RULES[each.rule].lemma for each in in_order(root) if each.rule in _INEQUALITIES)
+    names = " and ".join(dict.fromkeys(lemma.name for lemma in used if lemma))
+    summary = f"by {names} and the union bound, for all parameters" if names else "the error is always 0"
+    return Argued([replace(root, remark=root.remark or "the stated bound")], summary)
+
+
+def _is_sampling_tail(part: Part) -> bool:
+    if not isinstance(part, Tail):
+        return False
+    is_joint = is_a(part.statistic, WORST_RATIO)
+    return all(x.label in _ERRORS for x in (part.statistic.args[::2] if is_joint else [part.statistic]))
+
+
+_MEANS = {
+    COMPRESSED_ENTRY: (matrices.entry_mean, "by splitting the double sum, for any kernel and sphere"),
+    GRAM_SQUARES: (matrices.squares_mean, "by adding the variances of the entries"),
+}
+
+
+def _argue_mean(part: Mean) -> Argued:
+    derive, summary = _MEANS[part.quantity.label]
+    return Argued([derive(part.quantity, part.formula, part.region)], summary)
+
+
+TAILS = Strategy(_is_sampling_tail, _argue_tail, work=10e6)
+MEANS = Strategy(lambda x: isinstance(x, Mean) and x.sign == "=" and x.quantity.label in _MEANS, _argue_mean)
