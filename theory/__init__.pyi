@@ -1,11 +1,12 @@
 from . import summands as summands
 from . import symbols as symbols
+from .concentration.derivation import Derivation as Derivation
 from .concentration.inequalities import bernstein as bernstein
 from .concentration.inequalities import bernstein_pairs as bernstein_pairs
 from .concentration.inequalities import hoeffding as hoeffding
 from .concentration.inequalities import mcdiarmid as mcdiarmid
 from .concentration.inequalities import union_bound as union_bound
-from .concentration.tail_order import weaken as weaken
+from .concentration.inequalities import weaken as weaken
 from .errors import Disproved as Disproved
 from .errors import InputError as InputError
 from .errors import Unproved as Unproved
@@ -18,7 +19,6 @@ from .kernels.kernel import named_kernel as named_kernel
 from .kernels.networks import network_kernel as network_kernel
 from .learning.predictions import Prediction as Prediction
 from .learning.predictions import predict_learning as predict_learning
-from .proofs.derivation import Derivation as Derivation
 from .proofs.sympy_terms import read_formula as read_formula
 from .spectra.conventions import Convention as Convention
 from .spectra.spectrum import eigenvalues as eigenvalues

@@ -1,249 +1,275 @@
-"""What n independent points do to the kernel's operator: its mean on the retained modes, and three tails."""
+"""What n independent points do to the kernel's operator: its mean on the retained modes, tails and rates."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
-import numpy as np
-from sympy import Expr, Symbol, exp
-
-from checks.execution.context import Context
-from checks.methods.mean import mean_equals, mean_interval
-from checks.methods.tail import TailSearch
-from checks.methods.untyped_proof import Proof
-from checks.methods.written_out import tails_as_written
-from checks.model.evidence import Evidence
-from checks.model.figure import Plot, Series
-from checks.model.sources import THESIS
-from checks.model.untyped import UntypedClaim as Claim
+from checks.experiments import sampled_matrices as trials
+from checks.methods.measured import by_slopes
+from checks.methods.proof import PROOF
+from checks.model.claim import Claim
+from checks.model.sources import OURS, THESIS, cao
 from checks.model.verdict import Verdict
-from checks.tails.curves import TailCurve
-from checks.tails.statistics import Family, named_statistic
-from theory import summands
-from theory.concentration import tail_bounds
-from theory.concentration.sampling import derive_compressed_mean, p
-from theory.concentration.tail_order import weaken
-from theory.proofs.derivation import Derivation
-from theory.proofs.sympy_terms import from_sympy
-from theory.summands import trace
-from theory.symbols import D, eps, kappa, n
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from numerics.operators.kernels import Kernel
-    from numerics.runtime.streams import Stream
+from theory.statements.kinds import Decay, Growth, Mean, Tail, all_of
+from theory.statements.notions import SUM, D, K, d, delta, eps, k, kappa, n
+from theory.statements.regions import POSITIVE, exactly, integers, one_of, where
+from theory.statements.sampling import (
+    ANY_HARMONICS,
+    BY_DEGREE,
+    COMPRESSED_ENTRY,
+    ERRORS,
+    GRAM_ERROR,
+    GRAM_SQUARES,
+    LAMBDA,
+    MODE_EIGENVALUE,
+    MODE_SIZE,
+    NU,
+    ORTHONORMAL_ERROR,
+    TRACE,
+    WORST_RATIO,
+    p,
+    q,
+    r,
+    retained,
+)
+from theory.statements.variants import instead
+from theory.terms.facts import at_most, below, unequal
+from theory.terms.functions import exp, floor, log, sqrt
+from theory.terms.term import ONE, ZERO, Name, Number
 
 SETTING = (
     "n independent uniform angles; Φ has the D = 2K+1 columns 1, √2 cos kφ, √2 sin kφ",
-    "A_ij = Θ(φ_i − φ_j)/n, G = ΦᵀΦ/n, H = ΦᵀAΦ/n; any kernel with sup|Θ| = κ, and relu-ntk in the trials",
+    "A_ij = Θ(φ_i − φ_j)/n, G = ΦᵀΦ/n, H = ΦᵀAΦ/n; any bounded kernel Θ, and relu-ntk in the trials",
 )
+SHIFTED = "Λ^(n) is diagonal, with the entries (1 − 1/n) λ + Θ(0)/n"
+SQUARED = "λ_k is the kernel's eigenvalue at the frequency k, and ν_k that of the kernel Θ²"
 
-lambda_p = Symbol("lambda_p", real=True)
+M, s, later = Name("M"), Name("s"), Name("l")
+G, H, A = ERRORS["gram"], ERRORS["compressed"], ERRORS["action"]
+CIRCLE = retained().with_domain("eps", POSITIVE)
+BOUNDED = retained(kernel=True).with_domain("eps", POSITIVE)
+SPHERES = where(d=integers(1), n=integers(1))
 
-
-@cache
-def tail_search(statistic: str) -> TailSearch:
-    """One for each statistic, so that its claims share their trials. It starts at the edge, n = 1."""
-    return TailSearch(named_statistic(statistic), {"n": [1, 4, 32, 256, 1024], "K": [0, 1, 4]})
-
-
-def sampled_entries(stream: "Stream", trials: int, *, n: int, K: int, dim: int, kernel: "Kernel") -> "Tensor":
-    """G and H, then one row of Φ and the same row of AΦ, stacked as [trials, 2D + 2, D]."""
-    import torch
-
-    from numerics.operators.products import circle_operator, sphere_operator
-    from numerics.spheres.harmonics import fourier_modes, spherical_harmonics
-    from numerics.spheres.samples import circle_angles, sphere_points
-
-    if dim == 1:
-        angles = circle_angles(stream, trials, n)
-        basis, operator = fourier_modes(angles, K), circle_operator(kernel, angles)
-    else:
-        points = sphere_points(stream, trials, n, dim=dim)
-        basis, operator = spherical_harmonics(points, K), sphere_operator(kernel, points)
-    action = operator @ basis
-    return torch.cat([basis.mT @ basis / n, basis.mT @ action / n, basis[:, :1], action[:, :1]], dim=1)
-
-
-@dataclass(frozen=True)
-class SmallSample:
-    """Four points and degrees to 2, where the terms of order 1/n are as large as the rest."""
-
-    gram: np.ndarray
-    compressed: np.ndarray
-    row: np.ndarray
-    action: np.ndarray
-    eigenvalues: np.ndarray
-    family: Family
-
-    n = 4
-    K = 2
-
-
-def small_sample(context: Context, dim: int = 1) -> SmallSample:
-    family = Family("compressed", "relu-ntk", dim)
-    entries = context.shared("entries of G, H and AΦ").sample(
-        f"d = {dim}",
-        sampled_entries,
-        trials=context.pick(quick=2**15, full=2**17),
-        batch=2**13,
-        n=SmallSample.n,
-        K=SmallSample.K,
-        dim=dim,
-        kernel=family.numeric,
-    )
-    gram, compressed = np.split(entries[:, :-2], 2, axis=1)
-    eigenvalues = np.repeat(family.eigenvalues(SmallSample.K), family.multiplicities(SmallSample.K))
-    return SmallSample(gram, compressed, entries[:, -2], entries[:, -1], eigenvalues, family)
-
-
-def _prove_mean(derivation: Derivation, diagonal: Expr) -> str:
-    derived = derive_compressed_mean(derivation).xreplace({summands.eigenvalue(p): lambda_p})
-    derivation.conclude("the diagonal of E[H]", derived, diagonal)
-    return "by splitting the double sum, for any kernel and sphere"
-
-
-@dataclass(frozen=True)
-class _SampledMean:
-    dim: int
-
-    def __call__(self, diagonal: Expr, context: Context) -> Evidence:
-        sample = small_sample(context, self.dim)
-        fixed = diagonal.subs({n: sample.n, trace: sample.family.kernel.trace})
-        stated = [float(fixed.subs(lambda_p, value)) for value in sample.eigenvalues]
-        modes = list(range(len(stated)))
-        seen = mean_interval(sample.compressed[:, modes, modes], 0.05)
-        series = [
-            Series("sampled", modes, seen.mean.tolist(), "points", seen.low.tolist(), seen.high.tolist()),
-            Series("stated", modes, stated),
-            Series("eigenvalue", modes, sample.eigenvalues.tolist(), "dashed"),
-        ]
-        figure = Plot(f"The diagonal of E[H] on S^{self.dim}, n = {sample.n}", "mode p", "E[H_pp]", series)
-        labels = [f"({row}, {column})" for row in modes for column in modes]
-        return mean_equals(
-            f"H on S^{self.dim}",
-            sample.compressed,
-            np.diag(stated),
-            context.alpha,
-            labels=labels,
-            figures=[figure],
-        )
-
+OWN = MODE_EIGENVALUE(BY_DEGREE, d, p)
+MEAN_DIAGONAL = (1 - 1 / n) * OWN + TRACE / n
+MODES = SPHERES.with_domain("p", integers(0))
 
 MEAN = Claim(
     id="sampling.mean",
     title="Sampling shifts each eigenvalue towards the kernel's diagonal",
-    text="E[H] is diagonal, with entries λ_p^(n) = (1 − 1/n) λ_p + Θ(0)/n.",
-    latex=r"\mathbb{E}[H] = \Lambda^{(n)}, \quad "
-    r"\lambda_p^{(n)} = \left(1 - \frac{1}{n}\right) \lambda_p + \frac{\Theta(0)}{n}",
     source=THESIS,
-    assumptions=SETTING,
-    notes=("The source has the circle. The proof holds on every sphere, for any bounded kernel.",),
-    statement=(1 - 1 / n) * lambda_p + trace / n,
-    methods=[Proof(_prove_mean)],
-    cross_checks=[_SampledMean(1), _SampledMean(2)],
-    twins={"the uncorrected λ_p": lambda_p, "λ_p + Θ(0)/n, with no 1 − 1/n": lambda_p + trace / n},
+    statement=all_of(
+        Mean(COMPRESSED_ENTRY(n, d, p, p), "=", MEAN_DIAGONAL, MODES),
+        Mean(
+            COMPRESSED_ENTRY(n, d, p, q), "=", ZERO, MODES.with_domain("q", integers(0)).given(unequal(p, q))
+        ),
+    ),
+    methods=[PROOF],
+    cross_checks=[trials.MeanOfEntries(1), trials.MeanOfEntries(2)],
+    twins={
+        "the uncorrected λ_p": instead(MEAN_DIAGONAL, OWN),
+        "λ_p + Θ(0)/n, with no 1 − 1/n": instead(MEAN_DIAGONAL, OWN + TRACE / n),
+    },
+    assumptions=[*SETTING, "Y_p is the mode in column p, counted from 0, and λ(Y_p) is its eigenvalue"],
+    notes=["The source has the circle. The proof holds on every sphere, for any bounded kernel."],
     expected=Verdict.PROVED,
 )
 
+GRAM = Claim(
+    id="sampling.gram",
+    title="Sampled Fourier modes are nearly orthonormal",
+    source=THESIS,
+    statement=Tail(G, 2 * D**2 * exp(-n * eps**2 / 8), CIRCLE),
+    methods=[PROOF],
+    cross_checks=[trials.searched],
+    twins={"an exponent 32 times too large": instead(-n * eps**2 / 8, -4 * n * eps**2)},
+    assumptions=SETTING,
+    expected=Verdict.PROVED,
+)
 
-def _tail_claim(
-    id: str,
-    title: str,
-    *,
-    statistic: str,
-    text: str,
-    latex: str,
-    tail: Expr,
-    route: tail_bounds.Route,
-    twins: Mapping[str, Expr],
-    notes: tuple[str, ...] = (),
-) -> Claim[Expr]:
-    def prove(derivation: Derivation, stated: Expr) -> str:
-        weaken(derivation, tail_bounds.on_domain(derivation, route, circle=True), stated)
-        return tail_bounds.summary(derivation)
+COMPRESSED = replace(
+    GRAM,
+    id="sampling.compressed",
+    title="The sampled operator is nearly diagonal on the retained modes",
+    statement=Tail(H, 2 * D**2 * exp(-n * eps**2 / (32 * kappa**2)), BOUNDED),
+    twins={"differences κ/(4n) in place of 8κ/n": instead(32 * kappa**2, kappa**2 / 32)},
+    assumptions=[*SETTING, SHIFTED],
+)
 
-    return Claim(
-        id=id,
-        title=title,
-        text=text,
-        latex=latex,
-        source=THESIS,
-        assumptions=SETTING,
-        notes=notes,
-        statement=tail,
-        methods=[Proof(prove)],
-        cross_checks=[
-            lambda stated, context: tail_search(statistic)(TailCurve(from_sympy(stated)), context),
-            tails_as_written,
-        ],
-        twins=twins,
-        expected=Verdict.PROVED,
+ACTION = replace(
+    COMPRESSED,
+    id="sampling.action",
+    title="Sampled Fourier modes are nearly eigenvectors",
+    statement=Tail(A, 2 * n * D * exp(-n * eps**2 / (4 * kappa**2)), BOUNDED),
+    twins={"an exponent 64 times too large": instead(4 * kappa**2, kappa**2 / 16)},
+)
+
+BERNSTEIN_GRAM = replace(
+    GRAM,
+    id="sampling.bernstein.gram",
+    title="Bernstein's form of the bound on G",
+    statement=Tail(G, D * (D + 1) * exp(-n * eps**2 / (4 + 4 * eps / 3)), CIRCLE),
+    twins={"the variance left out": instead(4 + 4 * eps / 3, 4 * eps / 3)},
+)
+
+BERNSTEIN_ACTION = replace(
+    ACTION,
+    id="sampling.bernstein.action",
+    title="Bernstein's form of the bound on AΦ",
+    statement=Tail(A, 2 * n * D * exp(-n * eps**2 / (2 * kappa**2 + 2 * kappa * eps)), BOUNDED),
+    twins={"the variance left out": instead(2 * kappa**2 + 2 * kappa * eps, 2 * kappa * eps)},
+    notes=["The source asks for n ≥ 2. At n = 1 the error is 0, so the bound holds there too."],
+)
+
+ERROR = trials.largest_error(Name("error"), K, n)
+SIZES = where(error=one_of(*ERRORS), K=exactly(2), n=one_of(64, 256, 1024, 4096))
+ROOT = n ** Number("-1/2")
+
+RATE = Claim(
+    id="sampling.rate",
+    title="All three sampling errors fall like n^(−1/2)",
+    source=THESIS,
+    statement=all_of(
+        Decay(ERROR, Growth.ORDER, ROOT, "n", SIZES, margin=Number("0.1")),
+        Tail(
+            WORST_RATIO(
+                *(G, sqrt(8 * log(6 * D**2 / delta) / n)),
+                *(H, kappa * sqrt(32 * log(6 * D**2 / delta) / n)),
+                *(A, kappa * sqrt(4 * log(6 * n * D / delta) / n)),
+            ),
+            ONE,
+            retained(kernel=True),
+            "error",
+        ),
+        Mean(GRAM_SQUARES(n, D, d), "=", D * (D - 1) / n, retained()),
+    ),
+    methods=[by_slopes, PROOF],
+    cross_checks=[trials.mean_of_squares],
+    self_checks=[trials.errors_as_defined],
+    twins={
+        "the rate 1/n": instead(ROOT, 1 / n),
+        "the rate n^(−1/4)": instead(ROOT, n ** Number("-1/4")),
+        "D² for D(D−1)": instead(D * (D - 1) / n, D**2 / n),
+    },
+    assumptions=[
+        *SETTING,
+        SHIFTED,
+        "gram, compressed and action are the largest entries of G − I, H − Λ^(n) and AΦ − ΦΛ^(n). "
+        "n = 4,096 needs the full budget.",
+    ],
+    notes=[
+        "The three radii, which hold at once, and the identity are proved. That the errors fall no faster "
+        "is measured.",
+        "The identity for the Frobenius norm is ours.",
+    ],
+    expected=Verdict.CONSISTENT,
+)
+
+SIZED = SPHERES.with_domain("r", integers(2)).with_domain("M", POSITIVE)
+MANY = Tail(
+    ORTHONORMAL_ERROR(n, r, d),
+    2 * M**2 * sqrt(log(r / delta) / n),
+    SIZED.given(at_most(MODE_SIZE(ANY_HARMONICS, d, 0, r - 1), M)),
+    "error",
+)
+
+ORTHONORMAL = Claim(
+    id="sampling.orthonormal",
+    title="Sampled spherical harmonics are nearly orthonormal",
+    source=cao("Lemma 4.1"),
+    statement=all_of(
+        MANY,
+        Tail(
+            GRAM_ERROR(n, D, d),
+            2 * M**2 * sqrt(log(1 / delta) / n),
+            SPHERES.with_domain("D", exactly(1)).with_domain("M", POSITIVE),
+            "error",
+        ),
+    ),
+    methods=[PROOF],
+    cross_checks=[trials.MeasuredConstant(1), trials.MeasuredConstant(2)],
+    twins={"C = 1/3": replace(MANY, formula=Number("1/3") * M**2 * sqrt(log(r / delta) / n))},
+    assumptions=[
+        "n independent uniform points of S^d; V has r columns Z_p(x_i)/√n, for any orthonormal harmonics Z_p",
+        "V spans whole eigenspaces, so r = 1 means the constant. Then VᵀV is G, with D = 1",
+    ],
+    notes=[
+        "The source has an unstated constant C; the value 2 is ours. The trials take M² = N(d,K) at the top "
+        "degree K."
+    ],
+    expected=Verdict.PROVED,
+)
+
+SHARP_GRAM = replace(
+    GRAM,
+    id="sampling.sharp.gram",
+    title="A bound on G from exact variances",
+    source=OURS,
+    statement=Tail(
+        G,
+        4 * K * exp(-n * eps**2 / (2 + 2 * sqrt(2) * eps / 3))
+        + 6 * K * exp(-n * eps**2 / (1 + 2 * eps / 3))
+        + 4 * K * (K - 1) * exp(-n * eps**2 / (2 + 4 * eps / 3)),
+        CIRCLE,
+    ),
+    cross_checks=[trials.SlackAtMost(1.4), trials.searched],
+    self_checks=[trials.VariancesAgree("gram")],
+    twins={"deviations 2 times smaller": instead(eps, 2 * eps)},
+    notes=["Measured, not proved: for relu-ntk at K = 4 and n = 1,024 the slack is at most 1.4."],
+)
+
+LAMBDA_0, LAMBDA_K, NU_0, NU_K, NU_2K = LAMBDA(d, 0), LAMBDA(d, k), NU(d, 0), NU(d, k), NU(d, 2 * k)
+CONSTANT, WITH_CONSTANT, DIAGONAL, COSINE_WITH_SINE, UNEQUAL = (
+    exp(-(floor(n / 2) * s**2 / (twice_variance + 2 * size * s / 3)))
+    for twice_variance, size in (
+        (2 * (NU_0 - LAMBDA_0**2), kappa + abs(LAMBDA_0)),
+        (NU_0 + NU_K, sqrt(2) * kappa),
+        (2 * NU_0 + NU_2K - 2 * LAMBDA_K**2, 2 * kappa + abs(LAMBDA_K)),
+        (NU_0, kappa),
+        (NU_0 + (NU(d, later - k) + NU(d, later + k)) / 2, 2 * kappa),
     )
+)
 
+SHARP_COMPRESSED = replace(
+    SHARP_GRAM,
+    id="sampling.sharp.compressed",
+    title="A bound on H from exact variances",
+    statement=Tail(
+        H,
+        2 * CONSTANT
+        + SUM(k, 4 * WITH_CONSTANT, 1, K)
+        + SUM(k, 4 * DIAGONAL + 2 * COSINE_WITH_SINE + 2 * SUM(later, 4 * UNEQUAL, k + 1, K), 1, K),
+        BOUNDED.with_domain("s", exactly(eps - 2 * kappa / n)).given(below(0, s)),
+    ),
+    cross_checks=[trials.SlackAtMost(2.3), trials.searched],
+    self_checks=[trials.VariancesAgree("compressed")],
+    twins={"deviations 4 times smaller": instead(eps, 4 * eps)},
+    assumptions=[*SETTING, SHIFTED, SQUARED],
+    notes=[
+        "Each entry on or above the diagonal adds 2 exp(−⌊n/2⌋s²/(2v + 2bs/3)), for its variance v and "
+        "size b. Where s ≤ 0 no bound below 1 is claimed.",
+        "Measured, not proved: for relu-ntk at K = 4 and n = 1,024 the slack is at most 2.3.",
+    ],
+)
 
-GRAM_TAIL = 2 * D**2 * exp(-n * eps**2 / 8)
-COMPRESSED_TAIL = 2 * D**2 * exp(-n * eps**2 / (32 * kappa**2))
-ACTION_TAIL = 2 * n * D * exp(-n * eps**2 / (4 * kappa**2))
+CONSTANT_COLUMN, WAVE_COLUMN = (
+    exp(-(n * eps**2 / (2 * variance + 2 * size * eps / 3)))
+    for variance, size in (
+        (NU_0 - LAMBDA_0**2, kappa + abs(LAMBDA_0)),
+        (NU_0 - LAMBDA_K**2 + abs(NU_2K - LAMBDA_K**2), sqrt(2) * (kappa + abs(LAMBDA_K))),
+    )
+)
 
-GRAM_CHANCE = r"\Pr\left(\|G - I\|_{\max} \ge \varepsilon\right)"
-COMPRESSED_CHANCE = r"\Pr\left(\|H - \Lambda^{(n)}\|_{\max} \ge \varepsilon\right)"
-ACTION_CHANCE = r"\Pr\left(\|A\Phi - \Phi\Lambda^{(n)}\|_{\max} \ge \varepsilon\right)"
+SHARP_ACTION = replace(
+    SHARP_COMPRESSED,
+    id="sampling.sharp.action",
+    title="A bound on AΦ from exact variances",
+    statement=Tail(A, n * (2 * CONSTANT_COLUMN + SUM(k, 4 * WAVE_COLUMN, 1, K)), BOUNDED),
+    cross_checks=[trials.SlackAtMost(2.0), trials.searched],
+    self_checks=[trials.VariancesAgree("action")],
+    twins={"deviations 3 times smaller": instead(eps, 3 * eps)},
+    notes=["Measured, not proved: for relu-ntk at K = 4 and n = 1,024 the slack is at most 2.0."],
+)
 
 CLAIMS = (
-    MEAN,
-    _tail_claim(
-        "sampling.gram",
-        "Sampled Fourier modes are nearly orthonormal",
-        statistic="gram",
-        text="P(‖G − I‖_max ≥ ε) ≤ 2D² exp(−nε²/8).",
-        latex=GRAM_CHANCE + r" \le 2D^2 \exp\left(-\frac{n\varepsilon^2}{8}\right)",
-        tail=GRAM_TAIL,
-        route=tail_bounds.gram_hoeffding,
-        twins={"an exponent 32 times too large": 2 * D**2 * exp(-4 * n * eps**2)},
-    ),
-    _tail_claim(
-        "sampling.compressed",
-        "The sampled operator is nearly diagonal on the retained modes",
-        statistic="compressed",
-        text="P(‖H − Λ^(n)‖_max ≥ ε) ≤ 2D² exp(−nε²/(32κ²)).",
-        latex=COMPRESSED_CHANCE + r" \le 2D^2 \exp\left(-\frac{n\varepsilon^2}{32\kappa^2}\right)",
-        tail=COMPRESSED_TAIL,
-        route=tail_bounds.compressed_mcdiarmid,
-        twins={"differences κ/(4n) in place of 8κ/n": 2 * D**2 * exp(-32 * n * eps**2 / kappa**2)},
-    ),
-    _tail_claim(
-        "sampling.action",
-        "Sampled Fourier modes are nearly eigenvectors",
-        statistic="action",
-        text="P(‖AΦ − ΦΛ^(n)‖_max ≥ ε) ≤ 2nD exp(−nε²/(4κ²)).",
-        latex=ACTION_CHANCE + r" \le 2nD \exp\left(-\frac{n\varepsilon^2}{4\kappa^2}\right)",
-        tail=ACTION_TAIL,
-        route=tail_bounds.action_hoeffding,
-        twins={"an exponent 64 times too large": 2 * n * D * exp(-16 * n * eps**2 / kappa**2)},
-    ),
-    _tail_claim(
-        "sampling.bernstein.gram",
-        "Bernstein's form of the bound on G",
-        statistic="gram",
-        text="P(‖G − I‖_max ≥ ε) ≤ D(D+1) exp(−nε²/(4 + 4ε/3)).",
-        latex=GRAM_CHANCE + r" \le D(D+1) \exp\left(-\frac{n\varepsilon^2}{4 + 4\varepsilon/3}\right)",
-        tail=D * (D + 1) * exp(-n * eps**2 / (4 + 4 * eps / 3)),
-        route=tail_bounds.gram_bernstein,
-        twins={"the variance left out": D * (D + 1) * exp(-n * eps**2 / (4 * eps / 3))},
-    ),
-    _tail_claim(
-        "sampling.bernstein.action",
-        "Bernstein's form of the bound on AΦ",
-        statistic="action",
-        text="P(‖AΦ − ΦΛ^(n)‖_max ≥ ε) ≤ 2nD exp(−nε²/(2κ² + 2κε)).",
-        latex=ACTION_CHANCE
-        + r" \le 2nD \exp\left(-\frac{n\varepsilon^2}{2\kappa^2 + 2\kappa\varepsilon}\right)",
-        tail=2 * n * D * exp(-n * eps**2 / (2 * kappa**2 + 2 * kappa * eps)),
-        route=tail_bounds.action_bernstein,
-        twins={"the variance left out": 2 * n * D * exp(-n * eps**2 / (2 * kappa * eps))},
-        notes=("The source asks for n ≥ 2. At n = 1 the error is 0, so the bound holds there too.",),
-    ),
+    *(MEAN, GRAM, COMPRESSED, ACTION, BERNSTEIN_GRAM, BERNSTEIN_ACTION, RATE, ORTHONORMAL),
+    *(SHARP_GRAM, SHARP_COMPRESSED, SHARP_ACTION),
 )

@@ -9,8 +9,8 @@ from sympy import Expr
 
 from checks.execution.context import Context
 from checks.methods.constant import BestConstant
+from checks.methods.proof import PROOF
 from checks.methods.tail import TailSearch
-from checks.methods.tail_proof import TailProof
 from checks.model.claim import Claim
 from checks.tails.curves import BlackBox, testable
 from checks.tails.formulas import ArrayFunction, as_printed, require_known
@@ -21,6 +21,7 @@ from theory.notation.formulas import read_term
 from theory.proofs.sympy_terms import from_sympy
 from theory.statements.kinds import Tail
 from theory.statements.regions import reals, where
+from theory.statements.sampling import NAMED_STATISTIC
 from theory.terms.term import Name, Term, Word
 
 # An expression's symbols are matched by name.
@@ -58,7 +59,7 @@ def bound_claim(
     meanings |= {"eps": "the size of the error"} if error is None else {"delta": "the chance of failure"}
     if "C" in used:
         meanings["C"] = "a constant to be found"
-    family = None if is_function or "C" in used else statistic.family
+    is_provable = statistic.family is not None and not is_function and "C" not in used
     setting = f", {statistic.setting}" if statistic.setting else ""
     return Claim(
         id=id or f"bound.{statistic.name}",
@@ -66,7 +67,7 @@ def bound_claim(
         source=source,
         statement=statement,
         methods=[BestConstant(search) if "C" in used else search],
-        proof=None if family is None else TailProof(family.name, circle=family.dim == 1),
+        proof=PROOF if is_provable else None,
         twins=BestConstant(search).twins if "C" in used else search.tightened,
         notes=[
             f"{statistic.name} is {statistic.meaning}{setting}.",
@@ -95,7 +96,9 @@ def _statement(
     curve = testable(formula, "tail" if error is None else "error", eps, delta)
     ranges = {"delta": None if error is None else curve.delta, "eps": curve.eps}
     domains = {name: reals(as_printed(ends[0]), as_printed(ends[1])) for name, ends in ranges.items() if ends}
-    return Tail(Word(statistic.name), formula, where(**domains), curve.form)
+    family = statistic.family
+    subject = Word(statistic.name) if family is None else NAMED_STATISTIC(family.name, family.dim)
+    return Tail(subject, formula, where(**domains), curve.form)
 
 
 def _term(given: Formula | str, names: list[str]) -> Term:

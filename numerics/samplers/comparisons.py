@@ -5,10 +5,12 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from numerics.circle.arcs import CircleGrid, CirclePoints
+from numerics.circle.blocks import network_block
 from numerics.circle.training import FrozenKernel
 from numerics.networks.deep_kernels import Architecture, gauss_legendre, integrated_kernels, sampled_ntks
 from numerics.networks.projections import population_projections, projection_norms, zonal_harmonics
@@ -110,3 +112,40 @@ def relative_ntks(
     """[trials, angles]: a finite network's tangent kernel over its limit."""
     places = torch.tensor(angles, dtype=torch.float64, device=stream.device)
     return sampled_ntks(stream, trials, network, width, places) / limit.function(places)
+
+
+def plain_errors(
+    stream: Callable[[], Stream],
+    trials: int,
+    size: int,
+    max_degree: int,
+    dim: int,
+    kernel: Kernel,
+    limits: np.ndarray,
+    means: np.ndarray,
+) -> dict[str, np.ndarray]:
+    """Each named error from whole matrices. Every new ``stream`` must give the same numbers.
+
+    ``limits`` are the eigenvalues of the modes, and ``means`` the diagonal of E[H].
+    """
+    if dim == 1:
+        points = circle_points(circle_angles(stream(), trials, size))
+    else:
+        points = sphere_points(stream(), trials, size, dim=dim)
+    basis = spherical_harmonics(points, max_degree).cpu().numpy()
+    operator = kernel_matrix(kernel, points).cpu().numpy() / size
+    differences = {
+        "gram": basis.mT @ basis / size - np.eye(len(means)),
+        "compressed": basis.mT @ operator @ basis / size - np.diag(means),
+    }
+    errors = {"action": np.abs(operator @ basis - basis * means).max(axis=(1, 2))}
+    if dim == 1:
+        network = BiasedNetwork(stream(), inputs=2, width=size, seeds=trials)
+        differences["block"] = network_block(network, max_degree).cpu().numpy() - np.diag(limits)
+    else:  # for a kernel whose lowest degrees have the largest eigenvalues
+        largest = np.linalg.eigvalsh(operator)[:, -len(limits) :]
+        errors["eigenvalues"] = np.abs(largest - np.sort(limits)).max(axis=1)
+    for name, difference in differences.items():
+        errors[name] = np.abs(difference).max(axis=(1, 2))
+        errors[f"{name}-norm"] = np.linalg.matrix_norm(difference, ord=2)
+    return errors

@@ -87,12 +87,23 @@ def block_errors(
     return _distance(frozen_blocks(stream, trials, width=m, max_degree=K), diagonal, norm)
 
 
+def sampled_entries(stream: Stream, trials: int, *, n: int, K: int, dim: int, kernel: Kernel) -> Tensor:
+    """G and H, then one row of Φ and the same row of AΦ, stacked as [trials, 2D + 2, D]."""
+    samples = _samples(stream, trials, n, dim)
+    basis = _basis(samples, K)
+    action = _apply(kernel, samples, basis)
+    return torch.cat([basis.mT @ basis / n, basis.mT @ action / n, basis[:, :1], action[:, :1]], dim=1)
+
+
+def _samples(stream: Stream, trials: int, n: int, dim: int) -> Tensor:
+    """A sample is n angles on the circle, and n unit vectors on any other sphere."""
+    return circle_angles(stream, trials, n) if dim == 1 else sphere_points(stream, trials, n, dim=dim)
+
+
 def _over_samples(
     errors: Callable[[Tensor], Tensor], stream: Stream, trials: int, n: int, dim: int, modes: int
 ) -> Tensor:
-    """A sample is n angles on the circle, and n unit vectors on any other sphere."""
-    samples = circle_angles(stream, trials, n) if dim == 1 else sphere_points(stream, trials, n, dim=dim)
-    return in_chunks(errors, samples, bytes_per_row=24 * modes * (n + modes))
+    return in_chunks(errors, _samples(stream, trials, n, dim), bytes_per_row=24 * modes * (n + modes))
 
 
 def _basis(samples: Tensor, max_degree: int) -> Tensor:

@@ -1,9 +1,8 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import Float, Integer, Rational, Sum, Symbol, atan, binomial, cos, factorial2, gamma, pi, sin, sqrt
+from sympy import Float, Integer, Rational, Symbol, atan, binomial, cos, factorial2, gamma, pi, sin, sqrt
 
-from theory.errors import Disproved, Unproved
 from theory.proofs.decide import (
     differ,
     is_defined,
@@ -13,7 +12,6 @@ from theory.proofs.decide import (
     is_zero,
     spot_points,
 )
-from theory.proofs.derivation import Derivation
 from theory.proofs.gammas import as_gammas, reduce_gammas
 from theory.proofs.rational import cancels, factored
 from theory.symbols import d, j, k, n, t, theta
@@ -70,35 +68,6 @@ def test_spot_points_stay_in_the_domain():
 def test_cancellation_is_no_difference_but_a_tiny_number_is():
     assert not differ(sin(1) ** 2 + cos(1) ** 2 - 1, Integer(0))
     assert differ(pi / 10**500, Integer(0))
-
-
-def test_a_step_that_sympy_cannot_show_is_unproved_not_disproved():
-    hidden = (k - 9) * (k - 8) * (k - 7) * (k - 2) * (k - 1) * k
-    with pytest.raises(Unproved):
-        Derivation().conclude("zero at every spot point", hidden, Integer(0))
-    with pytest.raises(Unproved, match="no value"):
-        Derivation().conclude("0/0 at the edge", k + 1, (k**2 + k) / k)
-    with pytest.raises(Disproved) as failure:
-        Derivation().conclude("off by one", k**2, k)
-    assert failure.value.witness["k"] == 2
-
-
-def test_a_bound_variable_is_not_given_a_value():
-    derivation = Derivation()
-    derivation.conclude("triangular numbers", Sum(j, (j, 0, n)), n * (n + 1) / 2)
-    assert len(derivation.steps) == 1
-
-
-def test_where_narrows_a_step():
-    derivation = Derivation()
-    derivation.positive("odd k ≥ 3", k - 2, where={k: 3 + 2 * j})
-    derivation.equal("odd k", cos(pi * k), Integer(-1), where={k: 1 + 2 * j})
-    for step in (
-        lambda: derivation.positive("", k - 2),
-        lambda: derivation.equal("", cos(pi * k), Integer(-1)),
-    ):
-        with pytest.raises(Unproved):
-            step()
 
 
 _leaves = st.sampled_from(

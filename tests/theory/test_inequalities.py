@@ -1,17 +1,22 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import Max, Min, Rational, S, cos, exp, floor, log, sin, sqrt
+from sympy import Max, Min, Rational, cos, exp, floor, log, sin, sqrt
 
-from theory.concentration import inequalities, sharp_bounds, tail_bounds
-from theory.concentration.inequalities import bernstein, bernstein_pairs, hoeffding, mcdiarmid, union_bound
-from theory.concentration.tail_bounds import prove_tail, proved_tails
-from theory.concentration.tail_order import weaken
-from theory.errors import InputError, Unproved
-from theory.proofs.derivation import Derivation
-from theory.summands import eigenvalue, kernel, x, y
+from theory import Derivation, Unproved, bernstein, bernstein_pairs, hoeffding, mcdiarmid, union_bound, weaken
+from theory.checker.check import check
+from theory.checker.work import allowance
+from theory.decisions.sampling import TAILS
+from theory.notation.formulas import read_term
+from theory.proofs.sympy_terms import from_sympy
+from theory.statements.kinds import Tail
+from theory.statements.regions import ANYWHERE
+from theory.statements.sampling import NAMED_STATISTIC
+from theory.summands import Mode, eigenvalue, kernel, trace, x, y
 from theory.symbols import C, D, K, eps, kappa, n
 
 
@@ -60,6 +65,56 @@ def test_union_bound_needs_derived_tails_and_every_event():
             union_bound(derivation, groups, events=events)
 
 
+def test_a_citation_is_no_tail():
+    derivation, other = Derivation(), Derivation()
+    each = hoeffding(other, cos(y))
+    derivation.cite(other.steps[-1].lemma, "as before", other.steps[-1].relation)
+    with pytest.raises(Unproved, match="no earlier step"):
+        union_bound(derivation, [(D, each)])
+    derivation.include(other)
+    assert union_bound(derivation, [(D, each)]) == D * each
+    assert {"Hoeffding", "Union bound"} <= {lemma.name for lemma in derivation.lemmas}
+
+
+def test_tails_that_depend_on_an_index_are_summed_only_where_they_hold():
+    k, size = sympy.Symbol("k", integer=True, positive=True), sympy.Symbol("M", positive=True)
+    derivation, mode = Derivation(), Mode(k, y, size)
+    centre = ((1 - 1 / n) * eigenvalue(k) + trace / n) * Mode(k, x, size)
+    each = bernstein(derivation, kernel(x, y) * mode, about=centre, variance=kappa**2)
+    wave = hoeffding(derivation, cos(k * y), about=0)
+    groups = [(sympy.Sum(n, (k, 1, D)), each), (n / 2, wave)]
+    assert (
+        union_bound(derivation, groups, events=n * D + n / 2) == sympy.Sum(n * each, (k, 1, D)) + n * wave / 2
+    )
+    with pytest.raises(Unproved):
+        union_bound(derivation, [(sympy.Sum(1, (k, 0, D)), wave)])
+
+
+@pytest.mark.parametrize(
+    "summand",
+    [cos(y / 2), cos(K * y), kernel(x, y) ** 3, Mode(1, y, 2), Mode(1, y, 2) ** 4, Mode(1, y, 2) * cos(y)],
+)
+def test_a_mean_without_a_rule_is_not_guessed(summand):
+    assert hoeffding(Derivation(), summand).has(eps)
+    with pytest.raises(Unproved):
+        hoeffding(Derivation(), summand, about=0)
+
+
+@pytest.mark.parametrize("summand", [y, 1 / cos(y), sympy.I * cos(y), cos(sympy.I * y), 0.5 * cos(y)])
+def test_a_range_without_a_rule_is_not_guessed(summand):
+    with pytest.raises(Unproved):
+        hoeffding(Derivation(), summand)
+
+
+def proved(statistic, formula, *, circle, form="tail"):
+    """The lemmas of its checked proof."""
+    part = Tail(NAMED_STATISTIC(statistic, 1 if circle else 2), formula, ANYWHERE, form)
+    if not TAILS.takes(part):
+        raise Unproved("no prover takes it")
+    with allowance(TAILS.work):
+        return {lemma.name for lemma in check(part, TAILS.argue(part).roots).lemmas}
+
+
 GAUSSIAN = exp(-n * eps**2 / 8)
 
 
@@ -82,9 +137,8 @@ GAUSSIAN = exp(-n * eps**2 / 8)
     ],
 )
 def test_weaker_tails_are_proved(statistic, circle, tail):
-    derivation = Derivation()
-    assert "union bound" in prove_tail(derivation, statistic, tail, circle=circle)
-    assert {"Hoeffding", "McDiarmid", "Bernstein"} & {lemma.name for lemma in derivation.lemmas}
+    lemmas = proved(statistic, from_sympy(tail), circle=circle)
+    assert "Union bound" in lemmas and {"Hoeffding", "McDiarmid", "Bernstein"} & lemmas
 
 
 @pytest.mark.parametrize(
@@ -108,10 +162,39 @@ def test_weaker_tails_are_proved(statistic, circle, tail):
     ],
 )
 def test_other_tails_are_not(statistic, circle, tail):
-    derivation = Derivation()
     with pytest.raises(Unproved):
-        prove_tail(derivation, statistic, tail, circle=circle)
-    assert not derivation.steps
+        proved(statistic, from_sympy(tail), circle=circle)
+
+
+NAMES = ["n", "K", "D", "d", "kappa", "eps", "delta"]
+
+
+@pytest.mark.parametrize(
+    "statistic, form, formula, is_proved",
+    [
+        ("gram", "error", "sqrt(8 log(2D^2/delta)/n)", True),
+        ("gram", "error", "3 sqrt((log(2D^2) + log(1/delta))/n)", True),
+        ("gram", "error", "(8 (log(2) + 2 log(D) - log(delta))/n)^(1/2)", True),
+        ("gram", "error", "4 sqrt(log(2D/delta)/n)", True),
+        ("gram", "error", "3 D/sqrt(n delta)", True),
+        ("gram", "error", "sqrt(8 log2(2D^2/delta)/n)", True),
+        ("compressed", "error", "6 kappa sqrt(log(2D^2/delta)/n)", True),
+        ("action", "error", "2 kappa sqrt(log(2 n D/delta)/n)", True),
+        ("gram", "tail", "max(exp(-n), 2D^2 e^(-n eps^2/8))", True),
+        ("gram", "tail", "exp(log(2D^2) - n eps^2/8)", True),
+        ("gram", "tail", "2D^2/exp(0.125 n eps^2)", True),
+        ("gram", "error", "sqrt(log(2D^2/delta)/n)", False),
+        ("gram", "error", "-sqrt(8 log(2D^2/delta)/n)", False),
+        ("gram", "error", "sqrt(8 log(2D^2 delta)/n)", False),
+        ("gram", "tail", "2D^2 exp(-n eps^2/8) (1 + floor(2^n/6) - 2^n/6)", False),
+        ("gram", "tail", "2D^2 exp(-n eps^2/8) (n - 500)/(n - 500)", False),
+        ("gram", "tail", "2D^2 exp(-n eps^2/8) + log(tanh(10))", False),
+        ("gram", "tail", "2D^2 exp(-n eps^2/8) - acosh(1.000001)", False),
+    ],
+)
+def test_formulas_as_typed(statistic, form, formula, is_proved):
+    with nullcontext() if is_proved else pytest.raises(Unproved):
+        assert "Union bound" in proved(statistic, read_term(formula, NAMES), circle=True, form=form)
 
 
 @settings(max_examples=20)
@@ -127,36 +210,3 @@ def test_what_is_shown_weaker_is_weaker(factor, power, scale, linear):
     points = np.ix_([1, 3, 100, 1e6], [1, 10, 1e4], np.geomspace(1e-2, 1e2, 60))
     ours, theirs = sympy.lambdify([D, n, eps], [derived, stated])(*points)
     assert (theirs >= np.minimum(1, ours) * (1 - 1e-12)).all()
-
-
-@pytest.mark.parametrize("statistic", ["gram", "compressed", "action"])
-@pytest.mark.parametrize("circle", [True, False])
-def test_proved_tails_use_only_the_public_names(statistic, circle):
-    for derive in proved_tails(statistic, circle=circle):
-        assert {n, D, eps} <= derive(Derivation()).free_symbols <= {n, D, eps, kappa}
-
-
-def test_unknown_statistic():
-    with pytest.raises(InputError, match="gram, compressed, action"):
-        proved_tails("block", circle=True)
-
-
-def test_a_corrupt_range_breaks_the_proof(monkeypatch):
-    tail = 2 * D**2 * exp(-n * eps**2 / (32 * kappa**2))
-    spread = inequalities.spread
-    monkeypatch.setattr(inequalities, "spread", lambda summand: 2 * spread(summand))
-    with pytest.raises(Unproved, match="difference"):
-        prove_tail(Derivation(), "compressed", tail, circle=True)
-
-
-def test_a_corrupt_mean_breaks_the_proof(monkeypatch):
-    monkeypatch.setattr(tail_bounds, "corrected_eigenvalue", lambda eigenvalue, *_: eigenvalue)
-    with pytest.raises(Unproved, match="expectation"):
-        tail_bounds.action_hoeffding(Derivation(), S(2))
-
-
-def test_a_missing_class_of_entries_breaks_the_proof(monkeypatch):
-    classes = list(sharp_bounds.upper_triangle())
-    monkeypatch.setattr(sharp_bounds, "upper_triangle", lambda: classes[:-1])
-    with pytest.raises(Unproved, match="every event"):
-        sharp_bounds.sharp_gram(Derivation())

@@ -3,31 +3,41 @@
 Each function derives its lemma's hypotheses from the summand (see ``theory.summands``) and returns a bound,
 in ``n`` and ``eps``, on the chance that the statistic is at least ``eps`` from its expectation. A hypothesis
 that is stated, as a paper would, is checked and then used in place of the derived one. ``about`` states
-the expectation. Whatever cannot be shown raises Unproved.
+the expectation. The checker replays each call, and whatever cannot be shown raises Unproved.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import reduce
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, Function, Le, Max, S, Sum, Symbol, exp, floor
+from sympy import Add, Expr, Function, Le, Min, Sum, Symbol
 
-from theory.concentration import sampling
+from theory import summands, symbols
+from theory.checker.judgements import RULES, Step
+from theory.checker.rules.probability import Average
+from theory.concentration.derivation import Derivation, RecordedStep, replayed, searching, supposing_values
+from theory.concentration.translation import Translation
+from theory.derivations.averages import Averages, value_of
+from theory.derivations.tail_order import weakened
 from theory.errors import Unproved
-from theory.proofs.decide import is_nonnegative
-from theory.proofs.derivation import Derivation, Step
-from theory.proofs.lemmas import BERNSTEIN, HOEFFDING, MCDIARMID, UNION_BOUND, Lemma
-from theory.summands import Mode, enclosure, expectation, largest_size, linearised, spread, swapped, x, y
-from theory.symbols import eps, n
+from theory.statements.notions import eps, n
+from theory.statements.regions import Region, integers
+from theory.statements.sampling import (
+    AT_POINT,
+    CHANCE,
+    DEVIATION,
+    LARGEST,
+    MODE_SIZE,
+    SAMPLE_MEAN,
+    WORST_RATIO,
+    x,
+    y,
+)
+from theory.terms.facts import at_most, below, whole
+from theory.terms.functions import floor, maximum
+from theory.terms.term import ONE, ZERO, Term, fresh, is_a, replaced, substitute
 
-_MEANINGS = {
-    "length": "the length of an interval that holds a term",
-    "variance": "the variance of a term",
-    "size": "the largest size of a term less its mean",
-    "difference": "one point is in 2(n−1) terms with i ≠ j, and in one with i = j",
-}
+_AT_ONCE = 4  # statistics in one WORST_RATIO
 
 
 class Chance(Function):
@@ -40,6 +50,49 @@ class Chance(Function):
         return rf"P\left(\left|{printer._print(self.args[0])}\right| \ge \varepsilon\right)"
 
 
+class _WhereItHasValues(Averages):
+    """A tail divides by a size that may be 0, as that of K cos y is. It is shown wherever the size is not."""
+
+    def nonzero(self, size: Term, region: Region) -> Region:
+        return region if self.holds(below(0, size), region) else region.given(below(0, size))
+
+    def written(self, width: Term, region: Region) -> Term:
+        return width
+
+
+def _apply(
+    derivation: Derivation,
+    inequality: Callable[..., Step],
+    summand: Expr,
+    about: Expr | None,
+    *stated: Expr | None,
+    pairs: bool = False,
+) -> Expr:
+    summand = sympy.sympify(summand, strict=True)
+    waves = any(wave.has(summands.x, summands.y) for wave in summand.atoms(sympy.cos, sympy.sin))
+    words = Translation(waves=waves, modes=frozenset(mode.args[0] for mode in summand.atoms(summands.Mode)))
+    with searching():
+        words.term(symbols.n * symbols.eps)
+        function, centre, *given = (None if x is None else words.term(x) for x in (summand, about, *stated))
+        assert function is not None
+        is_row = not pairs and x.label in function.names
+        found = Average(function, n, y, x if pairs or is_row else None, ONE if is_row else None)
+        mean = SAMPLE_MEAN(y, function, n)
+        statistic = DEVIATION(SAMPLE_MEAN(x, mean, n) if pairs else mean, centre or found.expected)
+        chance = CHANCE(AT_POINT(x, statistic, ONE) if is_row else statistic, eps)
+        sizes = [fact for fact in words.region.hypotheses if fact.head == "≤"]
+        (step,) = replayed(inequality(_WhereItHasValues(sizes), chance, words.region, *given))
+        tail = value_of(step)
+        if step.rule == "bernstein_pairs":  # with no gap left the formula is 2, which bounds every chance
+            gap = step.arguments[-1]
+            assert isinstance(gap, Term)
+            tail = replaced(tail, {gap: maximum(0, gap)})
+        bound = words.expression(tail)
+    rule, relation = RULES[step.rule], Le(Chance(Function("error")(summand)), bound, evaluate=False)
+    derivation.steps.append(RecordedStep(rule.says, relation, rule.lemma, (step,), words.symbols))
+    return bound
+
+
 def hoeffding(
     derivation: Derivation, summand: Expr, *, about: Expr | None = None, length: Expr | None = None
 ) -> Expr:
@@ -47,10 +100,7 @@ def hoeffding(
 
     If x appears it is one of the x_j. Given it, its own term is a constant and the others are independent.
     """
-    _check_mean(derivation, summand, about)
-    length = _hypothesis(derivation, "length", summand, _spreads(summand), length)
-    tail = 2 * exp(-2 * eps**2 / (n * (length / n) ** 2)) if length != 0 else S.Zero
-    return _conclude(derivation, HOEFFDING, "n independent terms", summand, tail)
+    return _apply(derivation, Averages.hoeffding, summand, about, length)
 
 
 def bernstein(
@@ -62,24 +112,14 @@ def bernstein(
     size: Expr | None = None,
 ) -> Expr:
     """For the statistic of ``hoeffding``, from the summand's variance and its ``size`` once centred."""
-    _check_mean(derivation, summand, about)
-    variance = _hypothesis(derivation, "variance", summand, _variances(summand, y), variance)
-    size = _hypothesis(derivation, "size", summand, _centred_sizes(summand, y), size)
-    tail = _bernstein_tail(n, eps, variance, size)
-    return _conclude(derivation, BERNSTEIN, "n independent terms", summand, tail)
+    return _apply(derivation, Averages.bernstein, summand, about, variance, size)
 
 
 def mcdiarmid(
     derivation: Derivation, summand: Expr, *, about: Expr | None = None, difference: Expr | None = None
 ) -> Expr:
     """For (1/n²) Σ_ij summand(x_i, x_j), which one point moves by at most ``difference``."""
-    _check_mean_over_pairs(derivation, summand, about)
-    off = _hypothesis(derivation, "length", summand, _spreads(summand))
-    equal = summand.xreplace({x: y})
-    on = _hypothesis(derivation, "length", equal, _spreads(equal))
-    difference = _hypothesis(derivation, "difference", summand, [(2 * (n - 1) * off + on) / n**2], difference)
-    tail = 2 * exp(-2 * eps**2 / (n * difference**2)) if difference != 0 else S.Zero
-    return _conclude(derivation, MCDIARMID, "a function of n independent points", summand, tail)
+    return _apply(derivation, Averages.mcdiarmid, summand, about, difference, pairs=True)
 
 
 def bernstein_pairs(
@@ -96,14 +136,7 @@ def bernstein_pairs(
     ``variance`` and ``size`` are the symmetrised summand's. ``diagonal`` is the centred size at x = y,
     so those terms move the statistic by at most diagonal/n, and the U-statistic must do the rest.
     """
-    _check_mean_over_pairs(derivation, summand, about)
-    symmetric = (summand + swapped(summand)) / 2
-    variance = _hypothesis(derivation, "variance", symmetric, _variances(symmetric, y, x), variance)
-    size = _hypothesis(derivation, "size", symmetric, _centred_sizes(symmetric, y, x), size)
-    equal = summand.xreplace({x: y})
-    diagonal = _hypothesis(derivation, "size", equal, _centred_sizes(equal, y), diagonal)
-    tail = _bernstein_tail(floor(n / 2), Max(0, eps - diagonal / n), variance, size)
-    return _conclude(derivation, BERNSTEIN, "⌊n/2⌋ independent pairs", summand, tail)
+    return _apply(derivation, Averages.bernstein, summand, about, variance, size, diagonal, pairs=True)
 
 
 def union_bound(
@@ -113,79 +146,88 @@ def union_bound(
 
     Each tail must be a conclusion of this derivation. Where it depends on an index, count by Sum(1, limits).
     """
-    shown = {step.relation.rhs for step in derivation.steps if step.relation.has(Chance)}
-    terms = []
-    for count, tail in ((sympy.sympify(count, strict=True), tail) for count, tail in groups):
+    shown = {
+        step.relation.rhs: step
+        for step in derivation.steps
+        if step.proof and is_a(step.proof[0].conclusion.fact.args[0], CHANCE)
+    }
+    counted, words = [(sympy.sympify(count, strict=True), tail) for count, tail in groups], Translation()
+    for _, tail in counted:
         if tail not in shown:
             raise Unproved(f"union bound: no earlier step concludes the tail {tail}")
-        if isinstance(count, Sum):
-            terms.append(Sum(count.function * tail, *count.limits))
-        else:
-            terms.append(derivation.at_most("a count of events", S.Zero, count) * tail)
+        words.include(shown[tail].names, shown[tail].proof[0].conclusion.region)
+    with searching():
+        prover = Averages()
+        words.term(symbols.eps + Add(*(count for count, _ in counted)))
+        steps = [_repeated(prover, words, count, shown[tail].proof[0]) for count, tail in counted]
+        proof = replayed(*_joined(prover, steps))
     if events is not None:
-        derivation.equal("every event is counted", Add(*(S(count).doit() for count, _ in groups)), events)
-    total = Add(*terms)
-    derivation.cite(UNION_BOUND, "the largest error", Le(Chance(Symbol("error")), total, evaluate=False))
-    return total
+        derivation.equal("every event is counted", Add(*(count for count, _ in counted)), events)
+    bound = Add(
+        *(Sum(c.function * tail, *c.limits) if isinstance(c, Sum) else c * tail for c, tail in counted)
+    )
+    relation, lemma = Le(Chance(Symbol("error")), bound, evaluate=False), RULES["union_bound"].lemma
+    derivation.steps.append(RecordedStep("the largest error", relation, lemma, proof, words.symbols))
+    return bound
 
 
-def _bernstein_tail(terms: Expr, gap: Expr, variance: Expr, size: Expr) -> Expr:
-    return 2 * exp(-terms * gap**2 / (2 * variance + 2 * size * gap / 3)) if size != 0 else S.Zero
+def _repeated(prover: Averages, words: Translation, count: Expr, each: Step) -> Step:
+    """For the largest of so many statistics of one kind, which a sum's indices tell apart."""
+    times, limits = (count.function, count.limits) if isinstance(count, Sum) else (count, ())
+    indices, tail = [words.name(limit[0]) for limit in limits], value_of(each)
+    ends = [(words.read(low), words.read(high)) for _, low, high in limits]
+    bound = {index.label for index in indices}
+    domains = tuple(item for item in words.region.domains if item[0] not in bound)
+    hypotheses, sizes = [], []
+    for fact in words.region.hypotheses:
+        if fact.names.isdisjoint(bound):
+            hypotheses.append(fact)
+        elif is_a(fact.args[0], MODE_SIZE):  # for every index, so for all modes up to the last
+            modes, dim, _, last = fact.args[0].args
+            for index, (_, high) in zip(indices, ends, strict=True):
+                last = substitute(last, {index.label: high})
+            hypotheses.append(at_most(MODE_SIZE(modes, dim, 0, last), fact.args[1]))
+            sizes.append((fact.args[0], ZERO, last, fact.args[1]))
+    regions = [Region(domains, tuple(hypotheses))]
+    for index, (low, high) in zip(indices[::-1], ends[::-1], strict=True):
+        regions.insert(0, regions[0].with_domain(index.label, integers(low, high)))
+    for size in sizes if any(fact.names & bound for fact in each.conclusion.region.hypotheses) else ():
+        prover.lemma("fewer_modes", regions[0], *size)
+    many, statistic = words.read(times), each.conclusion.fact.args[0].args[0]
+    copy = fresh("copy", regions[0].names | each.conclusion.fact.names | many.names)
+    last = many if prover.holds(whole(many), regions[0]) else floor(many)
+    prover.special(each, regions[0].with_domain(copy.label, integers(1, last)))
+    step = prover.lemma(
+        "union_of_alike", regions[0], CHANCE(LARGEST(copy, statistic, 1, last), eps), many, tail
+    )
+    for index, (low, high), region in zip(indices, ends, regions[1:], strict=True):
+        largest = LARGEST(index, step.conclusion.fact.args[0].args[0], low, high)
+        step = prover.lemma(
+            "union_bound", region, CHANCE(largest, eps), index, low, high, 0, index, value_of(step)
+        )
+    return step
 
 
-def _conclude(derivation: Derivation, lemma: Lemma, reason: str, summand: Expr, tail: Expr) -> Expr:
-    derivation.cite(lemma, reason, Le(Chance(Function("error")(summand)), tail, evaluate=False))
-    return tail
+def _joined(prover: Averages, steps: list[Step]) -> list[Step]:
+    """One step for all the groups, if there are any."""
+    if len(steps) <= 1:
+        return steps
+    first, rest = steps[:_AT_ONCE], steps[_AT_ONCE:]
+    places = [step.conclusion.region for step in first]
+    region = Region(
+        tuple({name: domain for place in places for name, domain in place.domains}.items()),
+        tuple(dict.fromkeys(fact for place in places for fact in place.hypotheses)),
+    )
+    pairs = [each for step in first for each in (step.conclusion.fact.args[0].args[0], ONE)]
+    union = prover.lemma("union_of_ratios", region, CHANCE(WORST_RATIO(*pairs), eps), *map(value_of, first))
+    return _joined(prover, [union, *rest])
 
 
-def _check_mean(derivation: Derivation, summand: Expr, about: Expr | None) -> None:
-    if about is not None:
-        derivation.equal("the expectation", sampling.mean_over_points(derivation, summand), about)
-
-
-def _check_mean_over_pairs(derivation: Derivation, summand: Expr, about: Expr | None) -> None:
-    if about is not None:
-        derivation.equal("the expectation", sampling.mean_over_pairs(derivation, summand), about)
-
-
-def _hypothesis(
-    derivation: Derivation, name: str, summand: Expr, bounds: Sequence[Expr], stated: Expr | None = None
-) -> Expr:
-    """``bounds`` were computed from the summand. Returns the stated one if it follows, or the least."""
-    least = reduce(lambda best, bound: bound if _is_below(bound, best) else best, bounds)
-    used = least if stated is None else next((b for b in bounds if is_nonnegative(stated - b)), least)
-    derivation.steps.append(Step(_MEANINGS[name], Le(Function(name)(summand), used, evaluate=False)))
-    return used if stated in (None, used) else derivation.at_most(f"the stated {name}", used, stated)
-
-
-def _is_below(first: Expr, second: Expr) -> bool:
-    return first != second and is_nonnegative(second - first)
-
-
-def _forms(summand: Expr) -> list[Expr]:
-    """Interval arithmetic is tighter on some ways of writing a function than on others."""
-    return list(dict.fromkeys([summand, sympy.factor_terms(summand), linearised(summand)]))
-
-
-def _spreads(summand: Expr) -> list[Expr]:
-    return [spread(form) for form in _forms(summand)]
-
-
-def _centred_sizes(summand: Expr, *points: Symbol) -> list[Expr]:
-    # The mean lies in the summand's range, so the range's length will always do.
-    with suppress(Unproved):
-        centred = summand - expectation(summand, *points)
-        return [*map(largest_size, _forms(centred)), *_spreads(summand)]
-    return _spreads(summand)
-
-
-def _variances(summand: Expr, *points: Symbol) -> list[Expr]:
-    with suppress(Unproved):
-        return [enclosure(sampling.variance(summand, *points))[1]]
-    # A variance is at most the mean square, and a mode's mean square is 1.
-    bounds = [largest_size(summand) ** 2]
-    for mode in sorted(summand.atoms(Mode), key=str):
-        if mode.args[1] in points:
-            with suppress(Unproved):
-                bounds.append(largest_size(summand / mode) ** 2)
-    return bounds
+def weaken(derivation: Derivation, derived: Expr, stated: Expr) -> None:
+    """Show that ``stated`` is nowhere below both 1 and ``derived``, a sum of terms a·exp(−b)."""
+    with searching(f"could not show that {stated} is nowhere below the proved {derived}"):
+        words = Translation()
+        ours, theirs = words.term(derived), words.term(stated)
+        proof = replayed(weakened(Averages(), ours, theirs, supposing_values(words.region, ours)))
+    relation = Le(Min(1, derived, evaluate=False), stated, evaluate=False)
+    derivation.steps.append(RecordedStep("the stated bound", relation, proof=proof))

@@ -22,16 +22,19 @@ from theory.statements.sampling import (
     CHANCE,
     COMPRESSED_ENTRY,
     COMPRESSED_ERROR,
+    ERRORS,
     GRAM_ERROR,
     GRAM_SQUARES,
+    NAMED_STATISTIC,
     ORTHONORMAL_ERROR,
     WORST_RATIO,
 )
 from theory.terms.facts import at_most, equal
-from theory.terms.term import ONE, Name, Term, is_a, subterms
+from theory.terms.term import ONE, Name, Term, is_a, subterms, whole_literal
 
 _DERIVATION_WORK = 15e6
 _MOST_SIZE = 2000  # of a stated tail
+_HIGHEST_POWER = 16  # above it, expanding would use up the allowance
 _ERRORS = (GRAM_ERROR, COMPRESSED_ERROR, ACTION_ERROR, ORTHONORMAL_ERROR)
 _INEQUALITIES = ("hoeffding", "mcdiarmid", "bernstein", "bernstein_pairs")
 
@@ -48,7 +51,9 @@ def _tails(statistic: Term, stated: Term, region: Region) -> Iterator[Callable[[
     _, count, dim = statistic.args
     is_circle = not is_a(statistic, ORTHONORMAL_ERROR) and is_evident(Judgement(equal(dim, 1), region))
     if any(is_a(part, SUM) for part in subterms(stated)):
-        widths = tuple(part.args[0] for part in subterms(stated) if part.head == "inv")
+        widths = tuple(
+            part.args[0] for part in subterms(stated) if part.head == "inv" and part.args[0].head == "add"
+        )
         yield derive(matrices.by_variances, widths)
     elif is_a(statistic, GRAM_ERROR) and is_evident(Judgement(equal(count, 1), region)):
         yield derive(matrices.of_constant)
@@ -56,6 +61,11 @@ def _tails(statistic: Term, stated: Term, region: Region) -> Iterator[Callable[[
         yield derive(matrices.by_ranges)
         yield from [derive(matrices.by_mean_squares)] * (not is_a(statistic, COMPRESSED_ERROR))
         yield from [derive(matrices.by_variances)] * (is_circle and is_a(statistic, GRAM_ERROR))
+
+
+def _degree(value: Term) -> int:
+    power = abs(whole_literal(value.args[1]) or 1) if value.head == "pow" and value.names else 1
+    return power * max(map(_degree, value.args), default=1)
 
 
 def _general(region: Region, variable: Name) -> Region:
@@ -81,8 +91,11 @@ def _error(prover: Averages, statistic: Term, error: Term, share: Term, region: 
 
 def _argue_tail(part: Tail) -> Argued:
     (goal,), prover = goals(part), Averages()
-    statistic, region = part.statistic, _general(goal.region, eps if part.form == "tail" else delta)
-    if part.formula.size > _MOST_SIZE:
+    statistic, region = (
+        goal.fact.args[0].args[0],
+        _general(goal.region, eps if part.form == "tail" else delta),
+    )
+    if part.formula.size > _MOST_SIZE or _degree(part.formula) > _HIGHEST_POWER:
         raise Unproved("the bound is too intricate to compare with a proved one")
     if is_a(statistic, WORST_RATIO):
         radii = list(zip(statistic.args[::2], statistic.args[1::2], strict=True))
@@ -106,6 +119,8 @@ def _argue_tail(part: Tail) -> Argued:
 def _is_sampling_tail(part: Part) -> bool:
     if not isinstance(part, Tail):
         return False
+    if is_a(part.statistic, NAMED_STATISTIC):
+        return part.statistic.args[0].label in ERRORS
     is_joint = is_a(part.statistic, WORST_RATIO)
     return all(x.label in _ERRORS for x in (part.statistic.args[::2] if is_joint else [part.statistic]))
 
@@ -121,5 +136,5 @@ def _argue_mean(part: Mean) -> Argued:
     return Argued([derive(part.quantity, part.formula, part.region)], summary)
 
 
-TAILS = Strategy(_is_sampling_tail, _argue_tail, work=10e6)
+TAILS = Strategy(_is_sampling_tail, _argue_tail, work=4e6)
 MEANS = Strategy(lambda x: isinstance(x, Mean) and x.sign == "=" and x.quantity.label in _MEANS, _argue_mean)

@@ -7,7 +7,7 @@ from functools import reduce
 
 from theory.checker.check import demanded
 from theory.checker.evident import is_evident
-from theory.checker.judgements import Judgement, Step
+from theory.checker.judgements import RULES, Judgement, Step
 from theory.checker.rules.probability import Average, deviation, variance_of
 from theory.checker.rules.random_points import between, enclosure, nested
 from theory.derivations.expansions import expansion, linearised, times
@@ -50,8 +50,8 @@ class Averages(Prover):
     ``widths`` are the ways in which a statement writes the denominators of its exponents.
     """
 
-    def __init__(self, sizes: Sequence[Term] = (), widths: Sequence[Term] = ()) -> None:
-        super().__init__(depth=4)
+    def __init__(self, sizes: Sequence[Term] = (), widths: Sequence[Term] = (), depth: int = 4) -> None:
+        super().__init__(depth=depth)
         self.sizes, self.widths = list(sizes), widths
         self._means: dict[tuple[Term, Region], Step] = {}
 
@@ -82,6 +82,12 @@ class Averages(Prover):
                 self.equation(needed.but(needed.fact.args[0]), given)
                 self.by("one_part", needed, needed.fact.args[0])
         return self.by(rule, goal, *arguments, remark=remark)
+
+    def applied(self, rule: str, region: Region, *arguments: Term, given: Sequence[Step] = ()) -> Step:
+        """As ``lemma``, by ``using``."""
+        builds = RULES[rule].builds
+        assert builds is not None
+        return self.using(rule, Judgement(builds(region, *arguments), region), *arguments, given=given)
 
     def equation(self, goal: Judgement, given: Sequence[Step] = ()) -> None:
         means = _means_in(goal.fact)
@@ -143,28 +149,26 @@ class Averages(Prover):
         return self.lemma("kernel_mean", region, point, kernel, harmonic, slope, expanded(abs(slope), region))
 
     def _leaf(self, part: Term, region: Region) -> Step:
-        if is_a(part, POINT_MEAN):
-            low, high = self.ranges(part.args[1], region)[0][:2]
-            self.ranged(low, part.args[1], high, region)
-            return self.lemma("mean_range", region, part, low, high)
         if not is_a(part, MODE):
             return self.lemma("kernel_range", region, part, kappa)
         for modes, size in (fact.args for fact in self.sizes if is_a(fact.args[0], MODE_SIZE)):
             if self.holds(between(modes.args[2], part.args[2], modes.args[3]), region):
-                return self.lemma("mode_range", region, part, *modes.args[2:], size)
+                return self.by(
+                    "mode_range", Judgement(between(-size, part, size), region), part, *modes.args[2:], size
+                )
         raise Unproved(f"nothing bounds {text(part)}")
 
     def ranges(self, value: Term, region: Region) -> list[tuple[Term, Term, Term, list[Term]]]:
         """Ends, with the form and the ranges that give them. Some forms of a function give tighter ones."""
-        forms = [value]
+        known = self.evaluated(value, region)
+        forms = [known]
         with suppress(Unproved):
-            known = self.evaluated(value, region)
-            forms = [known, linearised(known)]
+            forms.append(linearised(known))
             if not _parts(known, lambda part: part.head in ("cos", "sin")):
                 forms.append(factored(known))
         found, failure = [], None
         for form in dict.fromkeys(forms):
-            leaves = _parts(form, lambda x: x == TRACE or any(is_a(x, y) for y in (KERNEL, MODE, POINT_MEAN)))
+            leaves = _parts(form, lambda part: part == TRACE or is_a(part, KERNEL) or is_a(part, MODE))
             try:
                 facts = [self._leaf(leaf, region).conclusion.fact for leaf in leaves]
                 found.append((*enclosure(region, form, (x, y), *facts), form, facts))
@@ -180,8 +184,6 @@ class Averages(Prover):
             return known
         for least, most, form, facts in self.ranges(value, region):
             if self.holds(nested(least, most, low, high), region):
-                if _means_in(form):
-                    return self.by("summand_range", goal, form, x, y, *facts)
                 return self.using("summand_range", goal, form, x, y, *facts)
         raise Unproved(f"could not show that {text(goal.fact)}")
 
@@ -211,40 +213,34 @@ class Averages(Prover):
 
     def size(self, value: Term, mean: Term, region: Region, stated: Term | None, name: str = "size") -> Term:
         """Of a summand less its mean. The mean lies in its range, so the length of that will always do."""
-        bounds = self._sizes(value - mean, region)
+        bounds = []
+        with suppress(Unproved):
+            bounds = self._sizes(value - mean, region)
         place, size = self.chosen(name, [*bounds, self.interval(value, region)[1]], stated, region)
         if place < len(bounds):
             self.ranged(-size, value - mean, size, region)
             return size
         low, length = self.interval(value, region)
-        ranges, inner = [self.ranged(low, value, low + length, region).conclusion.fact], []
-        while is_a(mean, POINT_MEAN) and mean != value:
-            inner.append(mean)
-            mean = mean.args[1]
-        ranges += [self.lemma("mean_range", region, each, low, low + length) for each in inner[::-1]][-1:]
-        centred = total([value, -inner[0]])
-        goal = Judgement(between(-size, value - inner[0], size), region)
-        self.by("summand_range", goal, centred, x, y, *ranges)
+        own = self.ranged(low, value, low + length, region)
+        if mean.args[1] != value:
+            self.lemma("mean_range", region, mean.args[1], low, low + length)
+        of_mean = self.lemma("mean_range", region, mean, low, low + length)
+        goal = Judgement(between(-size, value - mean, size), region)
+        self.by("summand_range", goal, total([value, -mean]), x, y, own, of_mean)
         return size
 
     def variance(self, found: Average, region: Region, stated: Term | None) -> Term:
         exact = variance_of(found)
         try:
-            bounds = [expanded(high, region) for _, high, *_ in self._exact_ranges(exact, region)]
+            ranges = self.ranges(exact, region)[
+                ::-1
+            ]  # gathered on the waves of a row's point, it is tightest
         except Unproved:
             return self._mean_square(found, region, stated)
-        variance = self.chosen("variance", bounds, stated, region)[1]
-        for low, high, *_ in self._exact_ranges(exact, region):
-            if self.holds(at_most(high, variance), region):
-                step = self.ranged(low, exact, variance, region)
-                self.by("part_of", Judgement(at_most(exact, variance), region), step)
-                break
+        place, variance = self.chosen("variance", [high for _, high, *_ in ranges], stated, region)
+        step = self.ranged(ranges[place][0], exact, variance, region)
+        self.by("part_of", Judgement(at_most(exact, variance), region), step)
         return variance
-
-    def _exact_ranges(self, exact: Term, region: Region) -> list[tuple[Term, Term, Term, list[Term]]]:
-        """Gathered on the waves of a row's point first, which is tightest."""
-        self.evaluated(exact, region)
-        return self.ranges(exact, region)[::-1]
 
     def _mean_square(self, found: Average, region: Region, stated: Term | None) -> Term:
         """A variance is at most the mean square, and a mode's mean square is 1."""
@@ -285,12 +281,16 @@ class Averages(Prover):
     def _tail(
         self, rule: str, chance: Term, region: Region, shape: tuple[Term, Term, Term], *rest: Term
     ) -> Step:
-        """``shape`` is this module's own account of the exponent, so a fault on either side costs the proof."""
+        """``shape`` is our own account of the exponent, so a fault here or in the rule costs the proof."""
         count, gap, width = shape
-        same = (each for each in self.widths if number(each - width, region) == 0)
-        width = next(same, None) or expanded(width)
+        width = self.written(width, region)
         goal = Judgement(at_most(chance, 2 * exp(-(count * gap**2 / width))), region)
         return self.using(rule, goal, chance, width, *rest)
+
+    def written(self, width: Term, region: Region) -> Term:
+        return next((each for each in self.widths if number(each - width, region) == 0), None) or expanded(
+            width
+        )
 
     def _certain(self, chance: Term, region: Region) -> Step:
         return self.using("no_deviation", Judgement(at_most(chance, 0), region), chance)

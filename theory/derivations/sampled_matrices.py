@@ -1,17 +1,23 @@
-"""Tails and means of G, H and AΦ, for any bounded kernel, from the definitions of those statistics."""
+"""Tails and means of G, H and AΦ, for any bounded kernel, from the definitions of those statistics.
+
+A tail that a faulty rule made too small would still imply the stated one. So the steps that a loose bound
+cannot test name their conclusions themselves, and fail if the rule builds another.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial, reduce
+from itertools import combinations_with_replacement
 
 from theory.checker.evident import is_evident
 from theory.checker.judgements import Judgement, Step
-from theory.checker.rules.probability import average, deviation
+from theory.checker.rules.probability import Average, average, deviation
+from theory.checker.work import allowance
 from theory.derivations.averages import Averages, value_of
-from theory.derivations.tail_order import exponentials, split
 from theory.derivations.expansions import times
+from theory.derivations.tail_order import exponentials, split
 from theory.search.forms import expanded, factored, number
-from theory.statements.notions import SUM, K, eps, k, kappa
-from theory.statements.regions import Region, integers
+from theory.statements.notions import SUM, K, d, eps, k, kappa, n
+from theory.statements.regions import Region, exactly, integers, where
 from theory.statements.sampling import (
     ACTION_ERROR,
     BY_DEGREE,
@@ -19,6 +25,7 @@ from theory.statements.sampling import (
     COMPRESSED_ERROR,
     EXPECTED,
     GRAM_ERROR,
+    KERNEL,
     LARGEST,
     MODE,
     MODE_EIGENVALUE,
@@ -26,10 +33,11 @@ from theory.statements.sampling import (
     POINT_MEAN,
     definition,
     kronecker,
+    x,
     y,
 )
 from theory.terms.facts import at_most, below, equal
-from theory.terms.functions import exp
+from theory.terms.functions import cos, exp, sin, sqrt
 from theory.terms.term import ONE, ZERO, Name, Number, Term, Word, is_a, product, substitute, subterms, total
 
 Entry = Callable[[Term, Region], Step]  # bounds the chance of one entry's deviation
@@ -80,7 +88,7 @@ def _union(
     group: tuple[Term, Term, Term],
     repeated: Sequence[Term],
 ) -> Step:
-    """``bound`` takes a value of the index. ``group`` is the name that the repeated ones run by, and its ends."""
+    """``bound`` takes a value of the index. The repeated ones run by ``group``: a name and its ends."""
     inside = region.with_domain(group[0].label, integers(*group[1:]))
     indices = [*((at, region) for at in singles), *((at, inside) for at in repeated)]
     pairs = [each for at, place in indices for each in (at, _tail(bound(at, place)))]
@@ -159,11 +167,14 @@ def _has_rows(statistic: Term) -> bool:
 def _alike(prover: Averages, largest: Term, region: Region, each: Route) -> Step:
     index, inner, low, high = largest.args
     step = each(inner, region.with_domain(index.label, integers(low, high)))
-    return prover.lemma("union_of_alike", region, CHANCE(largest, eps), expanded(high - low + 1), _tail(step))
+    chance, count = CHANCE(largest, eps), expanded(high - low + 1)
+    return prover.by(
+        "union_of_alike", Judgement(at_most(chance, count * _tail(step)), region), chance, count, _tail(step)
+    )
 
 
 def _waves(prover: Averages, entry: Entry, statistic: Term, region: Region, *, closed: bool) -> Step:
-    """On the circle, each kind of entry by itself: the constant, and a cosine and a sine at each frequency."""
+    """Each kind of entry by itself: the constant, and a cosine and a sine at each frequency."""
     waves = {ZERO: ("constant", ZERO)}
     waves |= {at: kind for f in (k, _LATER) for at, kind in ((2 * f - 1, ("cos", f)), (2 * f, ("sin", f)))}
 
@@ -190,15 +201,12 @@ def _waves(prover: Averages, entry: Entry, statistic: Term, region: Region, *, c
 def _mode_size(prover: Averages, statistic: Term, region: Region) -> Term:
     """A bound on all the modes in the statistic, from the region or from what is known of harmonics."""
     _, count, dim = statistic.args
-    supposed = [fact for fact in region.hypotheses if fact.head == "≤" and is_a(fact.args[0], MODE_SIZE)]
-    if supposed:
-        fact = supposed[0]
-    elif is_evident(Judgement(equal(dim, 1), region)):
-        fact = prover.lemma("size_on_circle", region, dim, count, remark="the size of a mode").conclusion.fact
-    else:
-        fact = prover.lemma(
-            "size_on_spheres", region, dim, K, count, remark="the size of a mode"
-        ).conclusion.fact
+    fact = next((x for x in region.hypotheses if x.head == "≤" and is_a(x.args[0], MODE_SIZE)), None)
+    if fact is None:
+        is_circle = is_evident(Judgement(equal(dim, 1), region))
+        fact = at_most(MODE_SIZE(BY_DEGREE, dim, 0, count - 1), sqrt(2 if is_circle else count))
+        rule, *arguments = ("size_on_circle", dim, count) if is_circle else ("size_on_spheres", dim, K, count)
+        prover.by(str(rule), Judgement(fact, region), *arguments, remark="the size of a mode")
     prover.sizes.append(fact)
     return fact.args[1]
 
@@ -279,9 +287,7 @@ def squares_mean(statistic: Term, stated: Term, region: Region) -> Step:
     )
     found, centre = deviation(inner.args[1].args[0])
     one = SUM(p, in_row := SUM(q, (found.summand - centre) ** 2, low, high), low, high)
-    variances = prover.using(
-        "expected_squares", Judgement(equal(EXPECTED(squares), POINT_MEAN(y, one) / found.n), region), squares
-    )
+    variances = prover.applied("expected_squares", region, squares)
 
     def added(mode: Term, place: Region) -> Step:
         return prover.lemma("squares_of_modes", place, mode, K, count, remark="the addition theorem")
@@ -295,11 +301,8 @@ def squares_mean(statistic: Term, stated: Term, region: Region) -> Step:
     by_row_step = prover.by(
         "algebra", by_row, parts, added(column, rows), diagonal, remark="one row, at one point"
     )
-    goal = Judgement(
-        equal(one, (count - 2) * SUM(p, row**2, low, high) + ONE * SUM(p, ONE, low, high)), region
-    )
-    parts = prover.using(
-        "termwise", goal, one, Word("equal"), count - 2, row**2, ONE, ONE, given=[by_row_step]
+    parts = prover.applied(
+        "termwise", region, one, Word("equal"), count - 2, row**2, ONE, ONE, given=[by_row_step]
     )
     ones, value = sum_value(prover, SUM(p, ONE, low, high), region), count * (count - 1)
     prover.by(
@@ -314,3 +317,34 @@ def squares_mean(statistic: Term, stated: Term, region: Region) -> Step:
         remark="add the variances",
     )
     return prover.by("named_statistic", Judgement(equal(EXPECTED(statistic), stated), region))
+
+
+@cache
+def entry_variances(statistic: str, top: int) -> list[Term]:
+    """Up to that frequency: of the upper triangle of G or H, or of a row of AΦ given its point.
+
+    Less its mean, an entry of H is a sum of uncorrelated parts: one for each point, and one for each pair.
+    """
+    prover, region = Averages(), where(d=exactly(1))
+    modes = [ONE, *(sqrt(2) * wave(f * y) for f in range(1, top + 1) for wave in (cos, sin))]
+
+    def mean(value: Term, *points: Term) -> Term:
+        return reduce(
+            lambda inner, point: value_of(prover.mean(POINT_MEAN(point, inner), region)), points, value
+        )
+
+    def variance(value: Term, *points: Term) -> Term:
+        return mean(value**2, *points) - mean(value, *points) ** 2
+
+    def over_pairs(row: Term, column: Term) -> Term:
+        found = Average(substitute(row, {"y": x}) * KERNEL(d, x, y) * column, n, y, x)
+        projection = mean(found.symmetric, x)
+        of_point = variance(found.diagonal + 2 * (n - 1) * projection, y)
+        of_pair = 4 * (variance(found.symmetric, y, x) - 2 * variance(projection, y))
+        return (n * of_point + n * (n - 1) / 2 * of_pair) / n**4
+
+    with allowance(50e6):
+        if statistic == "action":
+            return [mean(variance(KERNEL(d, x, y) * mode, y), x) * (n - 1) / n**2 for mode in modes]
+        pairs = combinations_with_replacement(modes, 2)
+        return [variance(a * b, y) / n if statistic == "gram" else over_pairs(a, b) for a, b in pairs]

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product as combinations
 
-from theory.checker.evident import is_evident
+from theory.checker.evident import conditions, is_evident
 from theory.checker.judgements import Judgement, Step
 from theory.derivations.averages import Averages, plain
 from theory.derivations.expansions import times
 from theory.errors import Unproved
 from theory.search.forms import expanded, factored, number, summands
 from theory.search.points import seems_false
-from theory.statements.notions import delta, eps
+from theory.statements.notions import SUM, delta, eps
 from theory.statements.regions import POSITIVE, Region, where
 from theory.terms.facts import at_most, below
 from theory.terms.functions import exp, log, minimum
 from theory.terms.printing import text
-from theory.terms.term import ONE, ZERO, E, Name, Number, Term, product, replaced, subterms, total
+from theory.terms.term import ONE, ZERO, E, Name, Number, Term, is_a, product, replaced, subterms, total
 
 _MOST_ROOTS = 4
 
@@ -57,11 +57,12 @@ def exponentials(tail: Term) -> list[Term]:
 
 def weakened(prover: Averages, derived: Term, stated: Term, region: Region) -> Step:
     """min(1, derived) ≤ stated."""
-    region = plain(region)
     goal = Judgement(at_most(minimum(1, derived), stated), region)
     failure = Unproved(f"could not show that {text(stated)} is nowhere below the proved {text(derived)}")
     if seems_false(goal):
         raise failure
+    for condition in conditions(region, stated):
+        prover.prove(condition)
     if stated.head == "min":
         prover.learn(*(weakened(prover, derived, part, region) for part in stated.args))
         return prover.by("below_least", goal)
@@ -174,7 +175,9 @@ def as_tail(prover: Averages, known: Step, stated: Term) -> Step:
     (chance, derived), region = known.conclusion.fact.args, known.conclusion.region
     if derived == stated:
         return known
-    prover.learn(known, weakened(prover, derived, stated, region))
+    if any(is_a(part, SUM) for part in subterms(derived)):
+        raise Unproved("the stated sums are not the derived ones")
+    prover.learn(known, weakened(prover, derived, stated, plain(region)))
     return prover.by(
         "capped_tail", Judgement(at_most(chance, stated), region), derived, remark="the stated bound"
     )

@@ -1,6 +1,6 @@
 """Between terms and SymPy, which the public functions speak and which may propose, but is never believed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import sympy
 from flint import fmpq
@@ -13,6 +13,8 @@ from theory.terms.functions import FUNCTIONS, SPELLINGS
 from theory.terms.term import PI, E, Name, Number, Term, binomial, power, product, subterms, total
 from theory.terms.values import ball_at, signs_of
 from theory.worker import in_worker
+
+Special = Callable[[Expr], Term | None]
 
 # SymPy decides these from its own guess at a sign or a whole part.
 _DECISIONS = {"abs": sympy.Abs, "sign": sympy.sign, "floor": sympy.floor, "ceil": sympy.ceiling}
@@ -91,9 +93,14 @@ def _decided(part: Term, args: list[Expr]) -> Expr:
     return _DECISIONS[part.head](*args, evaluate=is_plain)
 
 
-def from_sympy(expression: Expr | int) -> Term:
-    """Symbols lose their assumptions, and a float is the decimal that it prints as."""
+def from_sympy(expression: Expr | int, special: Special = lambda _: None) -> Term:
+    """Symbols lose their assumptions, and a float is the decimal that it prints as.
+
+    ``special`` may give the term for any part.
+    """
     node = sympy.sympify(expression, strict=True)
+    if (known := special(node)) is not None:
+        return known
     if node.is_Rational:
         return Number(fmpq(node.p, node.q))
     if node.is_Float:
@@ -103,10 +110,10 @@ def from_sympy(expression: Expr | int) -> Term:
     if node in (sympy.pi, sympy.E):
         return PI if node == sympy.pi else E
     if node.is_Add:
-        return total([from_sympy(part) for part in node.as_ordered_terms()])
+        return total([from_sympy(part, special) for part in node.as_ordered_terms()])
     if node.is_Mul or (node.is_Pow and node.exp.is_Rational and node.exp < 0):
-        return _quotient(node)
-    args = [from_sympy(part) for part in node.args]
+        return _quotient(node, special)
+    args = [from_sympy(part, special) for part in node.args]
     if node.is_Pow:
         return Term("sqrt", args[0]) if node.exp == sympy.S.Half else power(*args)
     head = SPELLINGS.get(type(node).__name__)
@@ -115,12 +122,12 @@ def from_sympy(expression: Expr | int) -> Term:
     return binomial(*args) if head == "binomial" else Term(head, *args)
 
 
-def _quotient(node: Expr) -> Term:
+def _quotient(node: Expr, special: Special) -> Term:
     size, rest = node.as_coeff_Mul(rational=True)
     above, below = ([Number(abs(x))] * (abs(x) != 1) for x in (size.p, size.q))
     sides: tuple[list[Term], list[Term]] = ([*above], [*below])
     for factor in rest.as_ordered_factors():
         divides = bool(factor.is_Pow and factor.exp.is_Rational and factor.exp < 0)
-        sides[divides].append(from_sympy(factor.base**-factor.exp if divides else factor))
+        sides[divides].append(from_sympy(factor.base**-factor.exp if divides else factor, special))
     value = product(sides[0]) / product(sides[1]) if sides[1] else product(sides[0])
     return -value if size < 0 else value

@@ -12,7 +12,7 @@ from theory.statements.notions import SUM, D, K, d, kappa, n
 from theory.statements.regions import POSITIVE, Region, exactly, integers, where
 from theory.terms.facts import at_most, equal
 from theory.terms.functions import exp
-from theory.terms.term import Name, Notion, Operand, Term, Word, substitute
+from theory.terms.term import ONE, Name, Notion, Operand, Term, Word, substitute
 
 T = TypeVar("T")
 x, y, p, q, i, r = map(Name, "xypqir")
@@ -85,6 +85,16 @@ COMPRESSED_ENTRY = _notion("compressed entry", "H(#3, #4)", "H_{#3, #4}", n, d, 
 # V has r of any harmonics at the n points, over √n.
 ORTHONORMAL_ERROR = _notion("orthonormal", "‖VᵀV − I‖_max", r"\|V^\top V - I\|_{\max}", n, r, d)
 ERRORS = {notion.name: notion(n, D, d) for notion in (GRAM_ERROR, COMPRESSED_ERROR, ACTION_ERROR)}
+
+
+def _on_sphere(suffix: str, name: Term, dim: Term) -> str:
+    return "#1" if dim == ONE else f"#1{suffix}"
+
+
+# (name, d): one of those errors, or another that can only be sampled, on all of ``retained``.
+NAMED_STATISTIC = Notion(
+    "named statistic", partial(_on_sphere, " on S^@2"), partial(_on_sphere, r"\text{ on } S^{#2}")
+)
 
 
 def kronecker(first: Term, second: Term) -> Term:

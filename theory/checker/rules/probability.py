@@ -24,13 +24,16 @@ from theory.statements.sampling import (
     CHANCE,
     DEFINITIONS,
     DEVIATION,
+    ERRORS,
     EXPECTED,
     LARGEST,
+    NAMED_STATISTIC,
     POINT_MEAN,
     SAMPLE_MEAN,
     WORST_RATIO,
     definition,
     kronecker,
+    retained,
     two_sided,
 )
 from theory.terms.facts import at_most, below, compared, defined, either, equal, whole
@@ -54,7 +57,7 @@ BERNSTEIN = Lemma(
     "P(|mean| ≥ ε) ≤ 2 exp(−Nε²/(2v + 2bε/3)). So has the mean of such a symmetric term over all pairs "
     "of n i.i.d. points, with N = ⌊n/2⌋ (Hoeffding's blocks).",
 )
-known(SAMPLE_MEAN, AT_POINT, DEVIATION, LARGEST, WORST_RATIO, CHANCE, EXPECTED, *DEFINITIONS)
+known(SAMPLE_MEAN, AT_POINT, DEVIATION, LARGEST, WORST_RATIO, CHANCE, EXPECTED, NAMED_STATISTIC, *DEFINITIONS)
 
 
 @reading(Tail)
@@ -62,13 +65,19 @@ def _of_tail(statement: Tail) -> tuple[list[Term], Region]:
     """It is understood that ε > 0 and 0 < δ < 1. For an error, not even reaching it is shown."""
     require(statement.form in ("tail", "error"), "it is neither a tail nor an error")
     level, limit, region = eps, statement.formula, statement.region
-    name, usual = eps, POSITIVE
+    name, usual, statistic = eps, POSITIVE, statement.statistic
+    if is_a(statistic, NAMED_STATISTIC):
+        word, dim = statistic.args
+        require(word.head == "word" and word.label in ERRORS, "no tail is proved for that statistic")
+        require((whole_literal(dim) or 0) > 0 and region.names <= {"eps", "delta"}, "it has other ranges")
+        statistic, sizes = ERRORS[word.label], retained(whole_literal(dim) or 0, kernel=True)
+        region = Region(sizes.domains + region.domains, sizes.hypotheses + region.hypotheses)
     if statement.form == "error":
         level, limit, name, usual = statement.formula, delta, delta, reals(0, 1, "()")
     if name.label not in region.names:
         region = region.with_domain(name.label, usual)
     region = region if region[name.label] == usual else region.given(*usual.conditions(name))
-    return [at_most(CHANCE(statement.statistic, level), limit)], region
+    return [at_most(CHANCE(statistic, level), limit)], region
 
 
 @reading(Mean)

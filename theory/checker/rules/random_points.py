@@ -199,6 +199,13 @@ def mode_range(region: Region, mode: Term, first: Term, last: Term, size: Term) 
     return between(-size, mode, size), [*among, *conditions(region, mode)]
 
 
+@schema("they are among those")
+def fewer_modes(region: Region, some: Term, first: Term, last: Term, size: Term) -> Instance:
+    modes, dim, low, high = arguments(some, MODE_SIZE)
+    among = [at_most(first, low), at_most(high, last)]
+    return at_most(some, size), [at_most(MODE_SIZE(modes, dim, first, last), size), *among]
+
+
 @schema("a mean lies in the range of what is averaged", MEANS)
 def mean_range(region: Region, mean: Term, low: Term, high: Term) -> Instance:
     point, summand = arguments(mean, POINT_MEAN)
