@@ -104,8 +104,8 @@ FAULTS = (
     Fault(
         "gram-error-n-plus-1",
         "numerics.samplers.concentration",
-        "basis.mT @ basis / n,",
-        "basis.mT @ basis / (n + 1),",
+        "_distance(basis.mT @ basis / n,",
+        "_distance(basis.mT @ basis / (n + 1),",
         "sampling.rate",
     ),
     Fault("action-error-sign", "numerics.samplers.concentration", "value=-1", "value=1", "sampling.action"),

@@ -284,63 +284,177 @@ def _outer_means(part):
 
 # A rule, a region and arguments that it takes; then changes, by place or of the region, that it must refuse.
 SCHEMAS = [
-    ("hoeffding", CIRCLE, [chance(cos(y), 0), 2, -1, 1], {1: [1], 2: [0], 0: [
-        chance(cos(y), 1), chance(2 * cos(y), 0), chance(cos(y), 0, -eps), chance(cos(y), cos(y) - cos(y)),
-        pairs(cos(x + y), 0), ROW(0), chance(cos(y) / cos(y), 1), chance(cos(y) * s.ERRORS["gram"] * 0, 0),
-        CHANCE(DEVIATION(SAMPLE_MEAN(y, cos(y), n / 2), 0), eps), CHANCE(DEVIATION(SAMPLE_MEAN(y, cos(y), K), 0), eps),
-    ], "region": [CIRCLE.with_domain("y", exactly(0)), CIRCLE.given(below(0, cos(y)))]}),
+    (
+        "hoeffding",
+        CIRCLE,
+        [chance(cos(y), 0), 2, -1, 1],
+        {
+            1: [1],
+            2: [0],
+            0: [
+                chance(cos(y), 1),
+                chance(2 * cos(y), 0),
+                chance(cos(y), 0, -eps),
+                chance(cos(y), cos(y) - cos(y)),
+                pairs(cos(x + y), 0),
+                ROW(0),
+                chance(cos(y) / cos(y), 1),
+                chance(cos(y) * s.ERRORS["gram"] * 0, 0),
+                CHANCE(DEVIATION(SAMPLE_MEAN(y, cos(y), n / 2), 0), eps),
+                CHANCE(DEVIATION(SAMPLE_MEAN(y, cos(y), K), 0), eps),
+            ],
+            "region": [CIRCLE.with_domain("y", exactly(0)), CIRCLE.given(below(0, cos(y)))],
+        },
+    ),
     ("hoeffding", CIRCLE, [ROW(1 / n), 2, -1, 1], {0: [ROW(0), ROW(1 / n, 2), ROW(1 / n, 0), ROW(1 / n, x)]}),
     ("hoeffding", CIRCLE, [chance(cos(y), 0), 2, -1, 1], {(2, 3): [(cos(y) - 1, cos(y) + 1)]}),
     ("hoeffding", CIRCLE, [chance(ONE, 1), HALF, 1, 2], {(1, 3): [(0, 1)]}),
-    ("no_deviation", CIRCLE, [chance(cos(y) ** 2 + sin(y) ** 2, 1)], {0: [
-        chance(cos(y), cos(y)), chance(cos(y), 0), chance(ONE, 1, ZERO), pairs(cos(x), cos(x)),
-    ]}),
-    ("mcdiarmid", CIRCLE, [pairs(cos(x - y), 1 / n), 8 * (n - 1 + HALF) ** 2 / n**2, -1, 1, -1, 1], {
-        0: [pairs(cos(x - y), 0), ROW(1 / n), chance(cos(y), 0)], 1: [2 * (n - 1 + HALF) ** 2 / n**2],
-        (2, 3): [(0, 2)], (4, 5): [(-2, 0)],
-    }),
-    ("bernstein", CIRCLE, [chance(cos(y), 0), 1 + 2 * eps / 3, HALF, 1], {
-        0: [chance(cos(y), eps), pairs(cos(y), 0)], 1: [2 * eps / 3],
-        (1, 2): [(2 * eps / 3, 0)], (1, 3): [(1 + eps / 3, HALF)],
-    }),
-    ("bernstein_pairs", PAST, [pairs(cos(x + y), 0), 1 + 2 * GAP / 3, HALF, 1, 1, GAP], {
-        "region": [CIRCLE], (1, 5): [(1 + 2 * eps / 3, eps)], (1, 4, 5): [(1 + 2 * eps / 3, 0, eps)],
-        0: [ROW(1 / n)],
-    }),
-    ("union_bound", CIRCLE, [ALL, k, 1, K, 0, 2 * k - 1, EACH, 2 * k, EACH], {
-        3: [K - 1, K + HALF], 5: [2 * k, 2 * k + 1], 6: [EACH / 2], 1: [K, eps], 4: [1, 2, -1], 2: [2],
-    }),
+    (
+        "no_deviation",
+        CIRCLE,
+        [chance(cos(y) ** 2 + sin(y) ** 2, 1)],
+        {
+            0: [
+                chance(cos(y), cos(y)),
+                chance(cos(y), 0),
+                chance(ONE, 1, ZERO),
+                pairs(cos(x), cos(x)),
+            ]
+        },
+    ),
+    (
+        "mcdiarmid",
+        CIRCLE,
+        [pairs(cos(x - y), 1 / n), 8 * (n - 1 + HALF) ** 2 / n**2, -1, 1, -1, 1],
+        {
+            0: [pairs(cos(x - y), 0), ROW(1 / n), chance(cos(y), 0)],
+            1: [2 * (n - 1 + HALF) ** 2 / n**2],
+            (2, 3): [(0, 2)],
+            (4, 5): [(-2, 0)],
+        },
+    ),
+    (
+        "bernstein",
+        CIRCLE,
+        [chance(cos(y), 0), 1 + 2 * eps / 3, HALF, 1],
+        {
+            0: [chance(cos(y), eps), pairs(cos(y), 0)],
+            1: [2 * eps / 3],
+            (1, 2): [(2 * eps / 3, 0)],
+            (1, 3): [(1 + eps / 3, HALF)],
+        },
+    ),
+    (
+        "bernstein_pairs",
+        PAST,
+        [pairs(cos(x + y), 0), 1 + 2 * GAP / 3, HALF, 1, 1, GAP],
+        {
+            "region": [CIRCLE],
+            (1, 5): [(1 + 2 * eps / 3, eps)],
+            (1, 4, 5): [(1 + 2 * eps / 3, 0, eps)],
+            0: [ROW(1 / n)],
+        },
+    ),
+    (
+        "union_bound",
+        CIRCLE,
+        [ALL, k, 1, K, 0, 2 * k - 1, EACH, 2 * k, EACH],
+        {
+            3: [K - 1, K + HALF],
+            5: [2 * k, 2 * k + 1],
+            6: [EACH / 2],
+            1: [K, eps],
+            4: [1, 2, -1],
+            2: [2],
+        },
+    ),
     ("union_of_alike", CIRCLE, [ALL, 2 * K, EACH], {1: [K, 2 * K - 1, p], 2: [EACH / 2]}),
-    ("union_of_ratios", CIRCLE, [CHANCE(s.WORST_RATIO(chance(cos(y), 0).args[0], eps), 1), EACH], {
-        0: [CHANCE(s.WORST_RATIO(chance(cos(y), 0).args[0], scale), level) for scale, level in ((eps, HALF), (-ONE, -eps))],
-    }),
-    ("wave_mean", CIRCLE, [y, cos(n * y + x), n], {(1, 2): [(cos(K * y), K), (cos(y / 2), HALF), (cos(y**2), y), (cos(y**2), 1)]}),
-    ("kernel_mean", CIRCLE, [y, THETA, cos(2 * y), 2, 2], {
-        "region": [SPHERE], 4: [1, -2], 3: [-2], 1: [THETA**3, KERNEL(d, y, y), KERNEL(d, x + y, y), KERNEL(d, x, 2 * y)],
-        2: [Y(1, x), Y(1, 2 * y), s.MODE(s.BY_DEGREE, 2, 1, y), s.MODE(Word("W"), d, 1, y), Y(-1)],
-    }),
+    (
+        "union_of_ratios",
+        CIRCLE,
+        [CHANCE(s.WORST_RATIO(chance(cos(y), 0).args[0], eps), 1), EACH],
+        {
+            0: [
+                CHANCE(s.WORST_RATIO(chance(cos(y), 0).args[0], scale), level)
+                for scale, level in ((eps, HALF), (-ONE, -eps))
+            ],
+        },
+    ),
+    (
+        "wave_mean",
+        CIRCLE,
+        [y, cos(n * y + x), n],
+        {(1, 2): [(cos(K * y), K), (cos(y / 2), HALF), (cos(y**2), y), (cos(y**2), 1)]},
+    ),
+    (
+        "kernel_mean",
+        CIRCLE,
+        [y, THETA, cos(2 * y), 2, 2],
+        {
+            "region": [SPHERE],
+            4: [1, -2],
+            3: [-2],
+            1: [THETA**3, KERNEL(d, y, y), KERNEL(d, x + y, y), KERNEL(d, x, 2 * y)],
+            2: [Y(1, x), Y(1, 2 * y), s.MODE(s.BY_DEGREE, 2, 1, y), s.MODE(Word("W"), d, 1, y), Y(-1)],
+        },
+    ),
     ("orthonormal_modes", CIRCLE, [Y(1), 2], {0: [Y(1, 2 * y), Y(HALF)], 1: [y, -1]}),
-    ("explicit_mode", CIRCLE, [Y(2 * n - 1), "cos", n], {
-        "region": [SPHERE], 1: ["sin", "constant", "exp"], 0: [s.MODE(s.ANY_HARMONICS, d, 2 * n - 1, y)],
-        (0, 1, 2): [(Y(2 * K), "sin", K)],
-    }),
+    (
+        "explicit_mode",
+        CIRCLE,
+        [Y(2 * n - 1), "cos", n],
+        {
+            "region": [SPHERE],
+            1: ["sin", "constant", "exp"],
+            0: [s.MODE(s.ANY_HARMONICS, d, 2 * n - 1, y)],
+            (0, 1, 2): [(Y(2 * K), "sin", K)],
+        },
+    ),
     ("size_on_circle", CIRCLE, [d, D], {"region": [SPHERE]}),
     ("size_on_spheres", SPHERE, [d, K, D], {2: [D + 1], 0: [d + 1]}),
     ("squares_of_modes", CIRCLE, [Y(p), K, D], {2: [D + 1], 0: [Y(p, p), s.MODE(s.ANY_HARMONICS, d, p, y)]}),
     ("kernel_range", CIRCLE, [THETA, kappa], {1: [kappa / 2], 0: [2 * THETA], "region": [s.retained()]}),
     ("mode_range", SIZED, [Y(2), 0, 2, M], {0: [Y(3), s.MODE(s.ANY_HARMONICS, d, 2, y)], 2: [3]}),
-    ("fewer_modes", SIZED, [s.MODE_SIZE(s.BY_DEGREE, d, 1, 2), 0, 2, M], {0: [s.MODE_SIZE(s.BY_DEGREE, d, 1, 3)]}),
+    (
+        "fewer_modes",
+        SIZED,
+        [s.MODE_SIZE(s.BY_DEGREE, d, 1, 2), 0, 2, M],
+        {0: [s.MODE_SIZE(s.BY_DEGREE, d, 1, 3)]},
+    ),
     ("mean_range", CIRCLE, [POINT_MEAN(y, cos(y)), -1, 1], {1: [0, cos(y)]}),
-    ("expected_average", CIRCLE, [pairs(cos(x - y), 0).args[0].args[0], 1 / n], {
-        1: [0], 0: [SAMPLE_MEAN(x, SAMPLE_MEAN(y, cos(x - y), n + 1), n), SAMPLE_MEAN(y, SAMPLE_MEAN(y, ONE / n, n), n)],
-    }),
-    ("expected_squares", CIRCLE, [SUM(p, chance(cos(p * y), 0).args[0] ** 2, 1, K)], {0: [
-        SUM(p, chance(cos(p * y), 0).args[0] ** 2, 0, K), chance(cos(y), 0).args[0] ** 3, pairs(cos(x + y), 0).args[0] ** 2,
-        SUM(p, DEVIATION(SAMPLE_MEAN(y, cos(y), p), 0) ** 2, 1, K),
-    ]}),
+    (
+        "expected_average",
+        CIRCLE,
+        [pairs(cos(x - y), 0).args[0].args[0], 1 / n],
+        {
+            1: [0],
+            0: [
+                SAMPLE_MEAN(x, SAMPLE_MEAN(y, cos(x - y), n + 1), n),
+                SAMPLE_MEAN(y, SAMPLE_MEAN(y, ONE / n, n), n),
+            ],
+        },
+    ),
+    (
+        "expected_squares",
+        CIRCLE,
+        [SUM(p, chance(cos(p * y), 0).args[0] ** 2, 1, K)],
+        {
+            0: [
+                SUM(p, chance(cos(p * y), 0).args[0] ** 2, 0, K),
+                chance(cos(y), 0).args[0] ** 3,
+                pairs(cos(x + y), 0).args[0] ** 2,
+                SUM(p, DEVIATION(SAMPLE_MEAN(y, cos(y), p), 0) ** 2, 1, K),
+            ]
+        },
+    ),
     ("kronecker_sum", CIRCLE, [q, K, q**2, 0, K], {1: [K + 1, q, K / 2]}),
-    ("least_below_mean", CIRCLE, [minimum(n, eps), HALF, HALF], {(1, 2): [(2, -1), (HALF, 0)], 0: [maximum(n, eps)]}),
-]  # fmt: skip
+    (
+        "least_below_mean",
+        CIRCLE,
+        [minimum(n, eps), HALF, HALF],
+        {(1, 2): [(2, -1), (HALF, 0)], 0: [maximum(n, eps)]},
+    ),
+]
 
 
 def replay(make):
@@ -364,7 +478,7 @@ def test_a_schema_refuses_when_a_premise_fails(rule, region, arguments, changes)
 
 
 def triangle(prover, entry):
-    """A stand-in for the bound on the upper triangle is supposed, so that only the symmetry is in question."""
+    """A bound on the upper triangle is supposed, so that only the symmetry is in question."""
     row, inner, low, high = CROSS(entry).args
     upper = at_most(CHANCE(LARGEST(row, LARGEST(*inner.args[:2], row, high), low, high), eps), HALF)
     return prover.by(
@@ -428,9 +542,9 @@ def test_what_is_random_or_unbounded_is_no_number(part):
 
 
 def test_a_proof_serves_only_its_own_statement():
-    named = lambda dim, **ranges: Tail(
-        s.NAMED_STATISTIC("gram", dim), claims.GRAM.statement.formula, where(**ranges)
-    )  # noqa: E731
+    def named(dim, **ranges):
+        return Tail(s.NAMED_STATISTIC("gram", dim), claims.GRAM.statement.formula, where(**ranges))
+
     with allowance(1e7):
         roots = TAILS.argue(named(1)).roots
     check(named(1), roots)

@@ -69,7 +69,7 @@ def supposing_values(region: Region, *values: Term) -> Region:
     for part in subterms(Term("and", *values), into_quantities=False):
         if part.head in _WITH_POLES and all(x.head != "binomial" for x in subterms(part)):
             facts.append(
-                unequal(*part.args, 0) if part.head == "log" else FUNCTIONS[part.head].domain(*part.args)
+                unequal(part.args[0], 0) if part.head == "log" else FUNCTIONS[part.head].domain(*part.args)
             )
         elif isinstance(part, Quantity) and part.notion not in MEANINGS:
             facts.append(defined(part))

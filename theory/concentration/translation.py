@@ -1,7 +1,6 @@
 """SymPy's expressions as terms, with their symbols' assumptions as a region; and back."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import sympy
 from sympy import Basic, Expr, Symbol
@@ -26,16 +25,16 @@ def _domain(symbol: Symbol) -> Domain:
     if symbol.is_real is False:
         raise Unproved(f"{symbol} is not real")
     step = 2 if symbol.is_even or symbol.is_odd else int(bool(symbol.is_integer))
-    domain = Domain(step=step, residue=int(bool(symbol.is_odd)))
-    for end, side, is_strict, is_weak in (
-        ("low", 1, symbol.is_positive, symbol.is_nonnegative),
-        ("high", -1, symbol.is_negative, symbol.is_nonpositive),
-    ):
-        if is_weak:
-            first = side * (2 if symbol.is_even else 1) if step and is_strict else 0
-            domain = replace(domain, **{end: Number(first)})
-            domain = replace(domain, **{f"open_{end}": bool(is_strict and not step)})
-    return domain
+    is_strict = bool(symbol.is_positive or symbol.is_negative)
+    nearest = (2 if symbol.is_even else 1) if step and is_strict else 0
+    low, high = (
+        Number(nearest) if symbol.is_nonnegative else None,
+        Number(-nearest) if symbol.is_nonpositive else None,
+    )
+    is_open = is_strict and not step
+    return Domain(
+        low, high, is_open and low is not None, is_open and high is not None, step, int(bool(symbol.is_odd))
+    )
 
 
 class Translation:
@@ -140,7 +139,7 @@ class Translation:
         )
 
     def expression(self, value: Term) -> Expr:
-        meant, names = dict(self.symbols), {}
+        meant, names = dict(self.symbols), dict[Term, Term]()
         for part in subterms(value, into_quantities=False):
             if part.head == "quantity":
                 names[part] = Name(f"#{len(names)}")

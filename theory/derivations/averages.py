@@ -136,11 +136,10 @@ class Averages(Prover):
         rest = [each for each in factors if each not in kernels]
         if not kernels and len(rest) == 2 and all(is_a(each, MODE) for each in rest):
             return self.lemma("orthonormal_modes", region, rest[0], rest[1].args[2])
-        harmonic, slope = rest[0] if rest else ONE, ZERO
+        harmonic = rest[0] if rest else ONE
         is_wave = harmonic.head in ("cos", "sin")
-        if is_wave:
-            ends = [substitute(harmonic.args[0], {point.label: at}) for at in (1, 0)]
-            slope = expanded(ends[0] - ends[1])
+        start, end = (substitute(harmonic.args[0] if is_wave else ZERO, {point.label: at}) for at in (0, 1))
+        slope = expanded(end - start)
         if len(rest) == 1 and is_wave and not kernels:
             return self.lemma("wave_mean", region, point, harmonic, slope)
         if len(rest) > 1 or len(kernels) not in (1, 2):

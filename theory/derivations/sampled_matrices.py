@@ -175,12 +175,12 @@ def _alike(prover: Averages, largest: Term, region: Region, each: Route) -> Step
 
 def _waves(prover: Averages, entry: Entry, statistic: Term, region: Region, *, closed: bool) -> Step:
     """Each kind of entry by itself: the constant, and a cosine and a sine at each frequency."""
-    waves = {ZERO: ("constant", ZERO)}
+    waves: dict[Term, tuple[str, Term]] = {ZERO: ("constant", ZERO)}
     waves |= {at: kind for f in (k, _LATER) for at, kind in ((2 * f - 1, ("cos", f)), (2 * f, ("sin", f)))}
 
     def union(largest: Term, place: Region, bound: Callable[[Term, Term, Region], Step]) -> Step:
         start = largest.args[2]
-        singles = {ZERO: [ZERO], 2 * k - 1: [2 * k - 1, 2 * k], 2 * k: [2 * k]}[start]
+        singles = [start, 2 * k] if start == 2 * k - 1 else [start]
         f, first = (k, ONE) if start == ZERO else (_LATER, k + 1)
         step = _union(
             prover, largest, place, partial(bound, largest), singles, (f, first, K), [2 * f - 1, 2 * f]

@@ -122,7 +122,8 @@ def _exponent(prover: Averages, rate: Term, own: Term, region: Region) -> Step:
 
 
 def _weights(parts: tuple[Term, ...]) -> Iterator[list[Term]]:
-    yield from ([ONE if other is part else ZERO for other in parts] for part in parts)
+    for part in parts:
+        yield [ONE if other is part else ZERO for other in parts]
     yield [1 / (part * total([1 / other for other in parts])) for part in parts]
 
 

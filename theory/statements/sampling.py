@@ -34,30 +34,37 @@ def _notion(name: str, text: str, latex: str, *usual: Term | None, binds: bool =
     return Notion(name, partial(template, text), partial(template, latex), binds=binds)
 
 
-_ = None
-KERNEL = _notion("any kernel", "Θ(#2, #3)", r"\Theta(#2, #3)", d, _, _)
+KERNEL = _notion("any kernel", "Θ(#2, #3)", r"\Theta(#2, #3)", d, None, None)
 TRACE = _notion("kernel at 0", "Θ(0)", r"\Theta(0)")()
 SUPREMUM = _notion("supremum of the kernel", "sup|Θ|", r"\sup|\Theta|")()
 # (d, k): on the harmonics of degree k, the eigenvalue of Θ and that of its pointwise square.
-LAMBDA = _notion("eigenvalue of any kernel", "λ_@2", r"\lambda_{#2}", d, _)
-NU = _notion("eigenvalue of its square", "ν_@2", r"\nu_{#2}", d, _)
+LAMBDA = _notion("eigenvalue of any kernel", "λ_@2", r"\lambda_{#2}", d, None)
+NU = _notion("eigenvalue of its square", "ν_@2", r"\nu_{#2}", d, None)
 # (sequence, d, p, point), (sequence, d, p), and (sequence, d, first p, last p)
-MODE = _notion("mode", "#1_@3(#4)", "#1_{#3}(#4)", _, d, _, _)
-MODE_EIGENVALUE = _notion("eigenvalue on a mode", "λ(#1_@3)", r"\lambda(#1_{#3})", _, d, _)
-MODE_SIZE = _notion("size of modes", "sup|#1_@3, …, #1_@4|", r"\sup|#1_{#3}, \dots, #1_{#4}|", _, d, _, _)
+MODE = _notion("mode", "#1_@3(#4)", "#1_{#3}(#4)", None, d, None, None)
+MODE_EIGENVALUE = _notion("eigenvalue on a mode", "λ(#1_@3)", r"\lambda(#1_{#3})", None, d, None)
+MODE_SIZE = _notion(
+    "size of modes", "sup|#1_@3, …, #1_@4|", r"\sup|#1_{#3}, \dots, #1_{#4}|", None, d, None, None
+)
 # (d, K): how many harmonics have degree at most K.
-MODES = _notion("number of modes", "N(#1, ≤#2)", r"N(#1, \le #2)", _, _)
+MODES = _notion("number of modes", "N(#1, ≤#2)", r"N(#1, \le #2)", None, None)
 # (y, f): the expectation over one uniform point.
-POINT_MEAN = _notion("mean over a point", "E_#1[#2]", r"\mathbb{E}_{#1}\left[#2\right]", _, _, binds=True)
+POINT_MEAN = _notion(
+    "mean over a point", "E_#1[#2]", r"\mathbb{E}_{#1}\left[#2\right]", None, None, binds=True
+)
 
 # Statistics. (y, s, n) is the mean of s over y = X_1, …, X_n, and (x, s, i) is s at x = X_i.
-SAMPLE_MEAN = _notion("sample mean", "mean_#1[#2]", r"\text{mean}_{#1}\left[#2\right]", _, _, n, binds=True)
-AT_POINT = _notion(
-    "at a sample point", "(#2 at #1 = X_@3)", r"\left.#2\right|_{#1 = X_{#3}}", _, _, _, binds=True
+SAMPLE_MEAN = _notion(
+    "sample mean", "mean_#1[#2]", r"\text{mean}_{#1}\left[#2\right]", None, None, n, binds=True
 )
-DEVIATION = _notion("deviation", "|#1 − &2|", r"\left|#1 - &2\right|", _, _)
+AT_POINT = _notion(
+    "at a sample point", "(#2 at #1 = X_@3)", r"\left.#2\right|_{#1 = X_{#3}}", None, None, None, binds=True
+)
+DEVIATION = _notion("deviation", "|#1 − &2|", r"\left|#1 - &2\right|", None, None)
 # (p, s, first, last), which over no index is below every number.
-LARGEST = _notion("largest", "max[#1 = #3 to #4] @2", r"\max_{#3 \le #1 \le #4} @2", _, _, _, _, binds=True)
+LARGEST = _notion(
+    "largest", "max[#1 = #3 to #4] @2", r"\max_{#3 \le #1 \le #4} @2", None, None, None, None, binds=True
+)
 
 
 def _ratios(opening: str, ratio: str, closing: str, *args: Term) -> str:
@@ -72,8 +79,8 @@ WORST_RATIO = Notion(
     partial(_ratios, "max(", "@%d/@%d", ")"),
     partial(_ratios, r"\max\left(", r"\frac{#%d}{#%d}", r"\right)"),
 )
-CHANCE = _notion("chance", "P(#1 ≥ #2)", r"\Pr\left(#1 \ge #2\right)", _, _)
-EXPECTED = _notion("expected statistic", "E[#1]", r"\mathbb{E}\left[#1\right]", _)
+CHANCE = _notion("chance", "P(#1 ≥ #2)", r"\Pr\left(#1 \ge #2\right)", None, None)
+EXPECTED = _notion("expected statistic", "E[#1]", r"\mathbb{E}\left[#1\right]", None)
 
 # Φ has the first D modes at the n points, A = Θ(X_i, X_j)/n, G = ΦᵀΦ/n and H = ΦᵀAΦ/n.
 _CORRECTED = r"\Lambda^{(n)}"
@@ -81,7 +88,7 @@ GRAM_ERROR = _notion("gram", "‖G − I‖_max", r"\|G - I\|_{\max}", n, D, d)
 COMPRESSED_ERROR = _notion("compressed", "‖H − Λ^(n)‖_max", rf"\|H - {_CORRECTED}\|_{{\max}}", n, D, d)
 ACTION_ERROR = _notion("action", "‖AΦ − ΦΛ^(n)‖_max", rf"\|A\Phi - \Phi{_CORRECTED}\|_{{\max}}", n, D, d)
 GRAM_SQUARES = _notion("gram squares", "‖G − I‖²_F", r"\|G - I\|_F^2", n, D, d)
-COMPRESSED_ENTRY = _notion("compressed entry", "H(#3, #4)", "H_{#3, #4}", n, d, _, _)
+COMPRESSED_ENTRY = _notion("compressed entry", "H(#3, #4)", "H_{#3, #4}", n, d, None, None)
 # V has r of any harmonics at the n points, over √n.
 ORTHONORMAL_ERROR = _notion("orthonormal", "‖VᵀV − I‖_max", r"\|V^\top V - I\|_{\max}", n, r, d)
 ERRORS = {notion.name: notion(n, D, d) for notion in (GRAM_ERROR, COMPRESSED_ERROR, ACTION_ERROR)}

@@ -64,7 +64,8 @@ known(SAMPLE_MEAN, AT_POINT, DEVIATION, LARGEST, WORST_RATIO, CHANCE, EXPECTED, 
 def _of_tail(statement: Tail) -> tuple[list[Term], Region]:
     """It is understood that ε > 0 and 0 < δ < 1. For an error, not even reaching it is shown."""
     require(statement.form in ("tail", "error"), "it is neither a tail nor an error")
-    level, limit, region = eps, statement.formula, statement.region
+    level: Term = eps
+    limit, region = statement.formula, statement.region
     name, usual, statistic = eps, POSITIVE, statement.statistic
     if is_a(statistic, NAMED_STATISTIC):
         word, dim = statistic.args
