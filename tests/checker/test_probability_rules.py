@@ -26,7 +26,7 @@ from theory.statements.kinds import Mean, Tail, parts_of
 from theory.statements.notions import SUM, D, K, d, eps, k, kappa, n
 from theory.statements.regions import POSITIVE, exactly, integers, reals, where
 from theory.statements.sampling import CHANCE, DEVIATION, KERNEL, LARGEST, POINT_MEAN, SAMPLE_MEAN, p, q, x, y
-from theory.terms.facts import at_most, below, equal
+from theory.terms.facts import at_most, below, defined, equal
 from theory.terms.functions import cos, exp, maximum, minimum, sin, sqrt
 from theory.terms.term import ONE, ZERO, Name, Number, Term, Word, term
 
@@ -557,3 +557,17 @@ def test_a_proof_serves_only_its_own_statement():
 def test_a_statistic_shows_every_unusual_argument():
     texts = {Tail(s.GRAM_ERROR(*each), ONE, where()).text() for each in product((n, n + 1), (D, K), (d, ONE))}
     assert len(texts) == 8
+
+
+@pytest.mark.parametrize(
+    "rule, summand, arguments",
+    [
+        ("wave_mean", cos(y**2), [y, cos(y**2), 1]),
+        ("kernel_mean", THETA * cos(y**2), [y, THETA, cos(y**2), 0, 0]),
+        ("mean_range", sin(y) ** 2, [POINT_MEAN(y, sin(y) ** 2), 0, 0]),
+    ],
+)
+def test_a_bound_point_stays_free_where_its_mean_is_supposed_to_have_a_value(rule, summand, arguments):
+    region = CIRCLE.with_domain("y", exactly(0)).given(defined(POINT_MEAN(y, summand)))
+    with pytest.raises(Unproved, match="bound and free"):
+        replay(lambda prover: prover.lemma(rule, region, *arguments))

@@ -210,7 +210,7 @@ def fewer_modes(region: Region, some: Term, first: Term, last: Term, size: Term)
 def mean_range(region: Region, mean: Term, low: Term, high: Term) -> Instance:
     point, summand = arguments(mean, POINT_MEAN)
     require_free((point,), low, high)
-    return between(low, mean, high), [between(low, summand, high), *conditions(region, mean)]
+    return between(low, mean, high), [between(low, summand, high), *bounded(region, summand, point)]
 
 
 def _whole_degrees(dim: Term, top: Term, count: Term) -> list[Term]:
@@ -257,16 +257,17 @@ def orthonormal_modes(region: Region, first: Term, other: Term) -> Instance:
     return equal(POINT_MEAN(point, first * MODE(modes, dim, other, point)), kronecker(index, other)), []
 
 
-def _winding(point: Term, wave: Term, slope: Term) -> list[Term]:
+def _winding(region: Region, point: Term, wave: Term, slope: Term) -> list[Term | Judgement]:
     require(wave.head in ("cos", "sin"), "it is no wave")
     require_free((point,), slope)
     (angle,) = wave.args
-    return [whole(slope), equal(angle, slope * point + substitute(angle, {label(point): 0}))]
+    is_linear = equal(angle, slope * point + substitute(angle, {label(point): 0}))
+    return [whole(slope), is_linear, *bounded(region, wave, point)]
 
 
 @schema("whole turns of a wave have mean 0", MODES_LEMMA)
 def wave_mean(region: Region, point: Term, wave: Term, slope: Term) -> Instance:
-    return equal(POINT_MEAN(point, wave), 0), [*_winding(point, wave, slope), unequal(slope, 0)]
+    return equal(POINT_MEAN(point, wave), 0), [*_winding(region, point, wave, slope), unequal(slope, 0)]
 
 
 @schema("a harmonic is an eigenfunction", ZONAL)
@@ -286,7 +287,7 @@ def kernel_mean(region: Region, point: Term, kernel: Term, harmonic: Term, slope
         size = eigenvalue(dim, 0)
     else:
         size = eigenvalue(dim, k)
-        premises = [equal(dim, 1), *_winding(point, harmonic, slope), equal(k**2, slope**2)]
+        premises = [equal(dim, 1), *_winding(region, point, harmonic, slope), equal(k**2, slope**2)]
     mean = POINT_MEAN(point, kernel * harmonic)
     return equal(mean, size * substitute(harmonic, {label(point): other})), premises
 
