@@ -1,11 +1,10 @@
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from checks.commands.options import ClaimFile, OutputOptions
-from checks.model.evidence import Evidence
+from checks.model.evidence import Evidence, without_repeats
 from checks.output.documents import document, emit, write
 from checks.output.formats import Format, Math, Table
 from checks.output.summary import labelled
@@ -30,8 +29,8 @@ def command(
     corrected = derivations(claim, claim.correction.statement) if claim.correction else []
     if certificate:
         proofs, corrected = (list(map(in_full, each)) for each in (proofs, corrected))
-    shown = {step for each in proofs for step in each.steps}
-    corrected = [replace(e, steps=[s for s in e.steps if certificate or s not in shown]) for e in corrected]
+    else:
+        proofs, corrected = without_repeats(proofs, corrected)
     twins = [] if callable(claim.twins) else list(claim.twins)
 
     heading = f"{claim.id}: {claim.title}"
@@ -41,16 +40,19 @@ def command(
     facts += [("instead", claim.correction.text)] if claim.correction else []
     facts += [("twin", name) for name in twins]
     facts += [] if proofs else [("tested", "by computation, not derivation: see checks verify")]
-    titled = [("Derivation", each) for each in proofs] + [
-        ("The correction, in further steps", each) for each in corrected
-    ]
+    parts = [("Proof" if len(proofs) == 1 else f"Part {i}", each) for i, each in enumerate(proofs, 1)]
+    titled = parts + [("The correction", each) for each in corrected]
+    lemmas = {name: statement for _, each in titled for name, statement in each.lemmas.items()}
+    trusted = [("lemma", f"{name}: {statement}") for name, statement in lemmas.items()]
 
     if out.format is Format.TEXT:
         blocks = [labelled(f"{title}: {each.verdict}", list(_lines(each))) for title, each in titled]
+        blocks += [labelled("Taken on trust", trusted)] if trusted else []
         write("\n".join([labelled(heading, facts), *blocks]), out.output)
         return
     tables = [Table(heading, (), (), [f"{key}: {text}" for key, text in facts])]
     tables += [_table(title, each) for title, each in titled]
+    tables += [Table("Taken on trust", (), (), [line for _, line in trusted])] if trusted else []
     if out.format is Format.CSV:
         steps = [(str(row[0]), f"{row[1]}: {row[2]}") for table in tables for row in table.rows]
         tables = [Table("", ("item", "text"), [*facts, *steps])]
@@ -66,8 +68,8 @@ def _lines(proof: Evidence) -> Iterator[tuple[str, str]]:
     for number, step in enumerate(proof.steps, 1):
         yield f"{number}.", _reason(step.reason, step.lemma)
         yield "", f"  {step.text}"
-    yield "result", proof.summary
-    yield from (("trusts", f"{name}: {statement}") for name, statement in proof.lemmas.items())
+    if not (proof.steps and proof.summary.startswith(proof.steps[-1].text)):
+        yield "result", proof.summary
 
 
 def _table(title: str, proof: Evidence) -> Table:
@@ -75,5 +77,4 @@ def _table(title: str, proof: Evidence) -> Table:
         (str(number), _reason(step.reason, step.lemma), Math(step.text, step.latex))
         for number, step in enumerate(proof.steps, 1)
     ]
-    notes = [proof.summary, *(f"Trusts {name}: {statement}" for name, statement in proof.lemmas.items())]
-    return Table(f"{title}: {proof.verdict}", ("step", "reason", "relation"), rows, notes)
+    return Table(f"{title}: {proof.verdict}", ("step", "reason", "relation"), rows, [proof.summary])

@@ -1,7 +1,7 @@
 """What one method found."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from checks.model.figure import Figure
@@ -41,3 +41,15 @@ class Evidence:
     def __post_init__(self) -> None:
         if self.verdict is Verdict.REFUTED and self.counterexample is None:
             raise ValueError(f"{self.method}: a refutation needs a counterexample")
+
+
+def without_repeats(*groups: Sequence[Evidence]) -> Iterator[list[Evidence]]:
+    """The parts of a claim share most of their outlines. Each keeps the lines that are new, and its last."""
+    seen: set[str] = set()
+
+    def shortened(evidence: Evidence) -> Evidence:
+        steps = [*(step for step in evidence.steps[:-1] if step.text not in seen), *evidence.steps[-1:]]
+        seen.update(step.text for step in steps)
+        return replace(evidence, steps=steps) if steps else evidence
+
+    return ([shortened(each) for each in group] for group in groups)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from checks.model.claim import Claim
-from checks.model.evidence import Evidence
+from checks.model.evidence import Evidence, without_repeats
 from checks.model.results import CorrectionResult, TwinResult
 from checks.model.verdict import Verdict, weakest
 from checks.output.results import ClaimResult
@@ -52,7 +52,8 @@ def _weigh(claim: Claim, found: Findings, blank: ClaimResult) -> ClaimResult:
     stated = dict(found.evidence[STATEMENT])
     if found.proof is not None:
         stated[min(stated)] = _with_proof(stated[min(stated)], found.proof)
-    evidence, decisive = list(stated.values()), _decisive(stated, "it")
+    evidence, support = without_repeats([*stated.values()], [*found.evidence.get(CORRECTION, {}).values()])
+    decisive = _decisive(stated, "it")
     verdict, summary = decisive.verdict, decisive.summary
     ran = replace(blank, status="ran", evidence=[*evidence, *found.self_checks])
     stops = [each for row in found.evidence.values() for each in row.values() if each.method == CLOCK]
@@ -62,7 +63,6 @@ def _weigh(claim: Claim, found: Findings, blank: ClaimResult) -> ClaimResult:
 
     correction = None
     if claim.correction is not None and verdict is Verdict.REFUTED:
-        support = list(found.evidence[CORRECTION].values())
         best = _decisive(found.evidence[CORRECTION], "its correction")
         correction = CorrectionResult(
             claim.correction.text, claim.correction.latex, best.verdict, best.summary, support

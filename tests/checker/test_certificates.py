@@ -51,7 +51,7 @@ def test_certificates_replay_without_sympy_or_torch(saved, tmp_path):
     (tmp_path / "results.json").write_text(json.dumps(saved))
     for library in ("sympy", "torch"):  # in the worker too, an import of either now fails
         (tmp_path / f"{library}.py").write_text("raise ImportError")
-    script = f"import sys, checks.cli; sys.path.insert(0, {str(tmp_path)!r}); sys.exit(checks.cli.run(sys.argv[1:]))"
+    script = f"import sys, checks.cli; sys.path.insert(0, {str(tmp_path)!r}); checks.cli.main()"
     arguments = [sys.executable, "-c", script, "recheck", tmp_path / "results.json"]
     done = subprocess.run(arguments, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

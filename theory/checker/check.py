@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from theory.checker import rule_books  # noqa: F401  (it fills the registers)
 from theory.checker.evident import is_evident
 from theory.checker.goals import Provable, goals
-from theory.checker.judgements import RULES, Judgement, Lemma, Step, in_order, require, require_ordered
-from theory.checker.work import TooMuchWork, allowance, spend
+from theory.checker.judgements import (
+    RULES,
+    Argument,
+    Judgement,
+    Lemma,
+    Step,
+    in_order,
+    require,
+    require_ordered,
+)
+from theory.checker.work import TooMuchWork, allowance, left, spend
 from theory.errors import Unproved
 from theory.terms.term import Term
 
@@ -55,11 +65,18 @@ def demanded(step: Step) -> list[Judgement]:
         raise Unproved(f"the rule does not take these arguments ({type(error).__name__})") from error
 
 
-def _require_shown(needed: Sequence[Judgement], shown: Sequence[Step]) -> None:
-    spend(len(needed) * len(shown) / 4)
-    for each in needed:
-        if not any(step.conclusion.implies(each) for step in shown) and not is_evident(each):
-            raise Unproved(f"nothing shows that {each}")
+@lru_cache(maxsize=8192)  # proofs share their kernel's steps
+def _work_to_follow(
+    rule: str, arguments: tuple[Argument, ...], conclusion: Judgement, shown: tuple[Judgement, ...]
+) -> float:
+    """Raises Unproved unless the conclusion follows. Each step starts afresh, so its cost is its own."""
+    with allowance(MOST_WORK):
+        needed = demanded(Step(rule, arguments, conclusion))
+        spend(len(needed) * len(shown) / 4)
+        for each in needed:
+            if not any(premise.implies(each) for premise in shown) and not is_evident(each):
+                raise Unproved(f"nothing shows that {each}")
+        return MOST_WORK - left()
 
 
 def check_steps(steps: Sequence[Step]) -> None:
@@ -69,7 +86,8 @@ def check_steps(steps: Sequence[Step]) -> None:
         for number, step in enumerate(steps, 1):
             try:
                 require(checked.issuperset(step.premises), "it rests on a later step")
-                _require_shown(demanded(step), step.premises)
+                shown = tuple(premise.conclusion for premise in step.premises)
+                spend(_work_to_follow(step.rule, step.arguments, step.conclusion, shown))
             except (Unproved, *_MISUSE) as failure:
                 raise Rejected(f"step {number} ({step.rule}) fails: {failure}") from None
             except TooMuchWork:

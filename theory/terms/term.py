@@ -39,7 +39,8 @@ class Term:
         store(self, "names", frozenset().union(*[x.names for x in args]) if names is None else names)
         store(self, "size", 1 + sum([x.size for x in args]))
         store(self, "depth", 1 + max([x.depth for x in args], default=0))
-        store(self, "_hash", hash((head, args, label)))
+        key = (label.p, label.q) if head == "number" else label  # FLINT hashes a rational slowly
+        store(self, "_hash", hash((head, args, key)))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a term cannot be changed")

@@ -63,8 +63,9 @@ class Ratio:
             ring.charge(20 + 4 * (len(top) + len(bottom)))
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common
-        lead = bottom.leading_coefficient()
-        self.ring, self.top, self.bottom = ring, top / lead, bottom / lead
+        if not bottom.is_one():
+            top, bottom = top / bottom.leading_coefficient(), bottom / bottom.leading_coefficient()
+        self.ring, self.top, self.bottom = ring, top, bottom
 
     @property
     def number(self) -> fmpq | None:
