@@ -7,7 +7,7 @@ from theory.checker.work import allowance
 from theory.derivations.antiderivatives import antiderivative
 from theory.derivations.waves import Wave
 from theory.search.forms import factored
-from theory.search.prover import Prover
+from theory.search.prover import Sketch
 from theory.statements.notions import k, mu, theta
 from theory.statements.regions import Domain, Region, exactly, integers, where
 from theory.terms.facts import equal, unequal
@@ -32,7 +32,7 @@ def wave_term(wave: Wave) -> Term:
 
 def _integrated(wave: Wave, region: Region) -> Step:
     with allowance(_WORK):
-        prover, value = Prover(), mu(wave_term(wave))
+        prover, value = Sketch(), mu(wave_term(wave))
         defining = prover.lemma("on_circle", region, value)
         integral = defining.conclusion.fact.args[1].args[0]
         primitive = antiderivative(integral.args[1], theta, region)

@@ -11,7 +11,7 @@ from theory.checker.work import allowance
 from theory.derivations.degrees import Straddles, by_degrees
 from theory.derivations.waves import Wave
 from theory.search.forms import factored
-from theory.search.prover import Prover
+from theory.search.prover import Prover, Sketch
 from theory.statements.notions import d, k, mu, theta
 from theory.statements.regions import Region, every_other, exactly, integers, where
 from theory.terms.facts import at_most, equal
@@ -58,7 +58,7 @@ def vanishing(wave: Wave) -> Step:
     """At the degrees of the other parity."""
     with allowance(_WORK):
         remark = "the kernel and P_k have opposite parities"
-        return Prover().lemma("opposite_parity", degrees(1 - parity(wave)), mu(monomial(wave)), remark=remark)
+        return Sketch().lemma("opposite_parity", degrees(1 - parity(wave)), mu(monomial(wave)), remark=remark)
 
 
 @cache
@@ -66,7 +66,7 @@ def reached(wave: Wave) -> Step:
     """At the degrees of its own parity. Unless it is a power of t, the value is a factor times the shape."""
     with allowance(_WORK):
         if not (wave.power or wave.is_sine):
-            return Prover().lemma(
+            return Sketch().lemma(
                 "power_of_cosine",
                 degrees(parity(wave)),
                 mu(monomial(wave)),
@@ -106,7 +106,7 @@ def _solved(prover: Prover, goal: Judgement, size: Term, recurrence: Step, *know
 
 def _sine() -> Step:
     """t sin θ is t times sin θ, and also sin θ times its own derivative."""
-    prover, sine = Prover(), monomial(SINE)
+    prover, sine = Sketch(), monomial(SINE)
     between = mu(cos(theta) * sine, k + 1)
     by_t = prover.lemma("times_cosine", degrees(0), between, sine)
     by_parts = prover.lemma("sine_times_slope", degrees(0), between, sine)
@@ -124,7 +124,7 @@ def _sine() -> Step:
 
 def _arcsine() -> Step:
     """sin θ is sin θ times the derivative of θ."""
-    prover, sine, angle = Prover(), reached(SINE), monomial(ARCSINE)
+    prover, sine, angle = Sketch(), reached(SINE), monomial(ARCSINE)
     at_zero = prover.special(sine, SPHERES, k=0)
     lowest = prover.lemma("sine_times_slope", SPHERES, mu(sin(theta), 0), angle)
     first = Judgement(equal(mu(angle, 1), -value_of(at_zero) / d), SPHERES)
@@ -143,7 +143,7 @@ def _arcsine() -> Step:
 
 
 def _times_t(wave: Wave) -> Step:
-    prover, odd, before = Prover(), parity(wave), wave._replace(frequency=wave.frequency - 1)
+    prover, odd, before = Sketch(), parity(wave), wave._replace(frequency=wave.frequency - 1)
     lower, kernel = reached(before), monomial(wave)
     mixed = (k + d - 1) * _at(value_of(lower), k + 1) + k * _at(value_of(lower), k - 1)
     fact = equal(mu(kernel), _shaped(mixed / (2 * k + d - 1), odd))

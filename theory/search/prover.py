@@ -168,3 +168,20 @@ class Prover:
         if goal not in self._failed and not self._recalled(goal) and seems_false(goal):
             self._failed[goal] = math.inf
         return self._failed.get(goal) == math.inf
+
+
+class Sketch(Prover):
+    """For a derivation that always goes through: a step's premises are the steps among its arguments.
+
+    Nothing is looked at until ``check`` replays it, which spares doing the algebra twice.
+    """
+
+    def by(
+        self, rule: str, goal: Judgement, *arguments: "Argument | Operand | str | Step", remark: str = ""
+    ) -> Step:
+        if rule not in ("algebra", "instance") and RULES[rule].builds is None:
+            return super().by(rule, goal, *arguments, remark=remark)
+        premises = tuple(each for each in arguments if isinstance(each, Step))
+        given = tuple(map(_argument, arguments))
+        self.learn(step := Step(rule, given, goal, premises, remark))
+        return step
