@@ -89,9 +89,10 @@ def _conditions(value: Term, region: Region) -> tuple[Judgement, ...]:
     require(
         function and function.arity[0] <= len(value.args) <= function.arity[1], "a part of it is no number"
     )
-    inner, own = conditions(region, *value.args), FUNCTIONS[value.head].domain(*value.args)
     is_plain_power = value.head == "pow" and (whole_literal(value.args[1]) or -1) > 0
-    if own is TRUE or is_plain_power or follows(own, region):
+    inner = conditions(region, *value.args)
+    own = TRUE if is_plain_power else FUNCTIONS[value.head].domain(*value.args)
+    if own is TRUE or follows(own, region):
         return tuple(inner)
     return (*inner, Judgement(own, region))
 

@@ -205,11 +205,14 @@ def term(value: Operand) -> Term:
     """A float is refused: write Number("0.1"), which is exact."""
     if isinstance(value, Term):
         return value
+    if isinstance(value, int | fmpz) and 0 <= value < len(_SMALL):
+        return _SMALL[value]
     if isinstance(value, int | Fraction | fmpq | fmpz):
         return Number(value)
     raise TypeError(f"{value!r} is no term")
 
 
+_SMALL = tuple(map(Number, range(65)))  # made once, since hashing a rational is slow
 ZERO, ONE, HALF = Number(0), Number(1), Number(fmpq(1, 2))
 PI, E = Term("pi"), Term("e")
 _RECIPROCALS = {"gamma": "rgamma", "factorial": "rfactorial"}

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from theory.checker.work import spend
 from theory.errors import Unproved
 from theory.terms.functions import MOST_BITS, bits
-from theory.terms.term import Number, Term, product, total
+from theory.terms.term import Term, product, term, total
 
 Polynomial: TypeAlias = fmpq_mpoly
 _MOST_WORK = 1_500_000  # for one question
@@ -56,7 +56,10 @@ class Ratio:
 
     def __init__(self, ring: "Ring", top: Polynomial, bottom: Polynomial | None = None) -> None:
         top = ring.reduced(top)
-        bottom = ring.one if bottom is None else ring.reduced(bottom)
+        if bottom is None or bottom.is_one():
+            self.ring, self.top, self.bottom = ring, top, ring.one
+            return
+        bottom = ring.reduced(bottom)
         if bottom.is_zero():
             raise Unproved("it divides by zero")
         if not bottom.is_constant():
@@ -207,7 +210,7 @@ class Ring:
                 for atom in self.atoms
                 if powers[atom.index]
             ]
-            above = [Number(abs(size.p))] * (abs(size.p) != 1 or not factors) + factors
+            above = [term(abs(size.p))] * (abs(size.p) != 1 or not factors) + factors
             monomial = product(above + [Term("inv", size.q)] * (size.q != 1))
             summands.append(monomial if size > 0 else -monomial)
         result = total(sorted(summands, key=lambda summand: summand.head == "neg"))
