@@ -253,7 +253,7 @@ FAULTS = (
         "theory.checker.rules.probability",
         "tail in events[:count])",
         "tail in events[:0])",
-        "sampling.sharp.gram",
+        "sampling.sharp.action",
     ),
     Fault(
         "pairs-all-independent",

@@ -17,7 +17,7 @@ from theory.search.prover import Prover
 from theory.statements.notions import kappa
 from theory.statements.regions import Region
 from theory.statements.sampling import KERNEL, MODE, MODE_SIZE, POINT_MEAN, TRACE, x, y
-from theory.terms.facts import at_most, equal
+from theory.terms.facts import at_most, below, equal
 from theory.terms.functions import exp, floor
 from theory.terms.printing import text
 from theory.terms.term import ONE, ZERO, Name, Number, Term, is_a, replaced, substitute, subterms, total
@@ -296,6 +296,8 @@ class Averages(Prover):
 
     def nonzero(self, size: Term, region: Region) -> Region:
         """Where a tail that divides by the size has a value. A derivation may narrow the region to that."""
+        if not is_evident(Judgement(below(0, size), region)):
+            raise Unproved(f"{text(size)} may be 0")
         return region
 
     def hoeffding(self, chance: Term, region: Region, length: Term | None = None) -> Step:
