@@ -41,8 +41,6 @@ def command(
     spans = {"n": ("--samples", samples), "m": ("--width", width), "K": ("--max-degree", max_degree)}
     ranges = {name: _whole_ends(flag, text) for name, (flag, text) in spans.items() if text is not None}
     count = None if trials is None else _whole("--trials", _number("--trials", trials))
-    kernel.prepare()
-
     from checks.own.bounds import bound_claim
     from checks.run.runner import run_claims
     from checks.tails.ranges import Case

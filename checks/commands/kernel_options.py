@@ -45,13 +45,6 @@ class KernelOptions:
         None
     )
 
-    def prepare(self) -> None:
-        """Start the worker that will derive the closed form, before this process's own slow imports."""
-        from theory.worker import prepare
-
-        if self.depth in (None, "1"):  # a deeper kernel has none
-            prepare("theory.exact.closed_forms")
-
     def kernel(self) -> "Kernel":
         if self.depth is not None and len(whole_numbers(self.depth, "--depth")) > 1:
             raise InputError("this command takes one --depth, not a list")

@@ -29,7 +29,6 @@ def command(
     plot: Annotated[Path | None, option("Draw the learning curves in this .png, .pdf or .svg file.")] = None,
 ) -> None:
     """Predict the gradient steps and samples that each degree needs, and kernel regression's test error."""
-    kernel.prepare()
     sizes = None if samples is None else whole_numbers(samples, "--samples")
 
     from checks.output.eigenvalues import whole

@@ -32,7 +32,6 @@ def command(
     device: Annotated[Device, option("Where torch computes.", "Run", case_sensitive=False)] = Device.AUTO,
 ) -> None:
     """The sampled spectrum of a kernel or a network, beside the theory, by degree."""
-    kernel.prepare()
     if data is None and (labels is not None or ignore):
         raise InputError(f"{'--ignore' if labels is None else '--labels'} needs --data")
     from checks.spectra.datafiles import read_data

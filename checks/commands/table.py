@@ -55,8 +55,6 @@ def command(
 ) -> None:
     """Tabulate a kernel's eigenvalues on the sphere. --dim and --depth take lists, to compare."""
     dims = [1 + conventions.ambient] if dim is None else whole_numbers(dim, "--dim")
-    kernel.prepare()
-
     from checks.execution.progress import tracked
     from checks.output import eigenvalues as shown
     from theory.spectra.conventions import Convention

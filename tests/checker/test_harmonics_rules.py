@@ -19,6 +19,7 @@ from theory.statements.notions import EIGENVALUE, INTEGRAL, MULTIPLICITY, ZONAL,
 from theory.statements.regions import every_other, exactly, integers, reals, where
 from theory.terms.facts import at_most, defined, equal
 from theory.terms.functions import cos, exp, floor, sin, sqrt
+from theory.terms.printing import text
 from theory.terms.term import ONE, PI, ZERO, Name, Number, Quantity, Term, replaced, substitute, subterms
 from theory.terms.values import float_at
 
@@ -190,6 +191,10 @@ def test_the_expansion_demands_each_premise():
     ]:
         with pytest.raises(Unproved):
             needs(region, *arguments)
+
+
+def test_a_free_angle_does_not_print_as_the_bound_one():
+    assert text(EIGENVALUE(x, t, k, d)) != text(mu(t))
 
 
 def test_only_a_continuous_kernel_at_a_whole_degree_evidently_has_an_eigenvalue():

@@ -58,6 +58,11 @@ def test_a_wrong_formula_is_refuted_where_it_first_fails(formula, region, witnes
     assert {"derived", "stated", "formula"} <= evidence.counterexample.keys()
 
 
+def test_a_kernel_with_a_formula_on_the_circle_alone_is_refuted_there():
+    evidence = PROOF(Eigenvalues(theta**2, ONE, where(k=every_other(2), d=SPHERES)), CONTEXT)
+    assert (evidence.counterexample["d"], evidence.counterexample["formula"]) == (1, "2/k^2 for even k ≥ 2")
+
+
 @pytest.mark.parametrize(
     "statement",
     [

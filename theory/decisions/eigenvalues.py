@@ -120,9 +120,8 @@ def _countered(statement: Eigenvalues | Relation, fact: Term, spot: Spot, there:
     place = f"at {', '.join(f'{name} = {value}' for name, value in witness.items())}, " * bool(spot)
     witness |= {"derived": left, "stated": right}
     if isinstance(statement, Eigenvalues):
-        branches = (
-            general_term(statement.kernel, numbers["d"] if statement.region["d"].is_point else None) or ()
-        )
+        on_all = None if statement.region["d"].is_point else general_term(statement.kernel)
+        branches = on_all or general_term(statement.kernel, numbers["d"]) or ()
         witness["formula"] = next(x.text() for x in branches if x.covers(numbers["k"] or 0))
     against = f"not {right}" if fact.head == "=" else f"not {fact.head} {right}"
     if left.rstrip("0.") == right.rstrip("0."):
