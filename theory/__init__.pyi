@@ -1,5 +1,8 @@
 from . import summands as summands
 from . import symbols as symbols
+from .closed_forms.closed_form import closed_form as closed_form
+from .closed_forms.general_term import Branch as Branch
+from .closed_forms.general_term import GeneralTerm as GeneralTerm
 from .concentration.derivation import Derivation as Derivation
 from .concentration.inequalities import bernstein as bernstein
 from .concentration.inequalities import bernstein_pairs as bernstein_pairs
@@ -10,17 +13,14 @@ from .concentration.inequalities import weaken as weaken
 from .errors import Disproved as Disproved
 from .errors import InputError as InputError
 from .errors import Unproved as Unproved
-from .exact.closed_forms import closed_form as closed_form
-from .exact.general_term import Branch as Branch
-from .exact.general_term import GeneralTerm as GeneralTerm
 from .kernels.kernel import Kernel as Kernel
 from .kernels.kernel import formula_kernel as formula_kernel
 from .kernels.kernel import named_kernel as named_kernel
 from .kernels.networks import network_kernel as network_kernel
 from .learning.predictions import Prediction as Prediction
 from .learning.predictions import predict_learning as predict_learning
-from .proofs.sympy_terms import read_formula as read_formula
 from .spectra.conventions import Convention as Convention
 from .spectra.spectrum import eigenvalues as eigenvalues
 from .spectra.tables import EigenvalueTable as EigenvalueTable
 from .spectra.tables import eigenvalue_table as eigenvalue_table
+from .symbolic.conversion import read_formula as read_formula

@@ -15,7 +15,7 @@ from checks.output.formats import Format
 from theory.errors import InputError
 
 if TYPE_CHECKING:
-    from theory.exact.general_term import GeneralTerm
+    from theory.closed_forms.general_term import GeneralTerm
     from theory.kernels.kernel import Kernel
     from theory.spectra.conventions import Convention
 
@@ -111,7 +111,7 @@ def command(
 
 
 def _general_term(kernel: "Kernel", dim: int | None, convention: "Convention") -> "GeneralTerm":
-    from theory.exact.closed_forms import GENERAL_SECONDS, closed_form
+    from theory.closed_forms.closed_form import GENERAL_SECONDS, closed_form
 
     sphere = None if dim is None else convention.sphere(dim)
     term = closed_form(kernel, dim=sphere, seconds=GENERAL_SECONDS)

@@ -11,7 +11,7 @@ from sympy import Expr
 from checks.model.figure import Plot, Series
 from checks.output.formats import Cell, Format, Math, Table
 from theory.arithmetic.balls import enclosed, log2
-from theory.exact.general_term import Branch, GeneralTerm
+from theory.closed_forms.general_term import Branch, GeneralTerm
 from theory.kernels.views import term_of
 from theory.spectra.tables import EigenvalueTable, TableRow
 from theory.terms.decimals import Decimal, decimal

@@ -18,10 +18,10 @@ from checks.tails.ranges import Case, Range
 from checks.tails.statistics import Statistic, named_statistic
 from theory.errors import InputError
 from theory.notation.formulas import read_term
-from theory.proofs.sympy_terms import from_sympy
 from theory.statements.kinds import Tail
 from theory.statements.regions import reals, where
 from theory.statements.sampling import NAMED_STATISTIC
+from theory.symbolic.conversion import from_sympy
 from theory.terms.term import Name, Term, Word
 
 # An expression's symbols are matched by name.

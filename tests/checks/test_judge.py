@@ -2,33 +2,38 @@ import json
 from functools import partial
 
 import pytest
+from stand_ins import ALSO_FALSE, ALSO_TRUE, FALSE, TRUE, as_method, is_true
 
 from checks.execution.settings import Budget, Settings
+from checks.model.claim import Claim, Correction
 from checks.model.evidence import Evidence
-from checks.model.untyped import UntypedClaim as Claim
-from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from checks.output.formats import Format, render
 from checks.output.saved import as_document, load_verification
 from checks.output.summary import as_tables
 from checks.run.runner import verify
 from theory.errors import InputError
+from theory.statements.kinds import relation
 
 
 def says(verdict):
-    """A method that gives this verdict on the statement True, and refutes False."""
+    """A method that gives this verdict on a true statement, and refutes a false one."""
 
     def method(statement, context):
-        found = Verdict(verdict) if statement else Verdict.REFUTED
+        found = Verdict(verdict) if is_true(statement) else Verdict.REFUTED
         witness = {"k": 3} if found is Verdict.REFUTED else None
         return Evidence("stand-in", found, f"alpha {context.alpha!r}", counterexample=witness)
 
-    return method
+    return as_method(method)
 
 
 def claim(id="a", **fields):
-    defaults = {"statement": True, "methods": [says("proved")], "twins": {"the opposite": False}}
-    return Claim(id=id, title="T", text="S", latex="x", source="test", **defaults | fields)
+    defaults = {
+        "statement": TRUE,
+        "methods": [says("proved")],
+        "twins": {"the opposite": relation(0, "=", 3)},
+    }
+    return Claim(id=id, title="T", source="test", **defaults | fields)
 
 
 @pytest.mark.parametrize(
@@ -41,18 +46,18 @@ def claim(id="a", **fields):
         ({"cross_checks": [says("consistent")]}, "proved", 0),
         ({"methods": [says("consistent")], "cross_checks": [says("refuted")]}, "refuted", 1),
         ({"methods": [says("proved"), says("refuted")]}, "refuted", 1),
-        ({"methods": [says("consistent")], "twins": {"true after all": True}}, "inconclusive", 3),
-        ({"self_checks": [partial(says("consistent"), True)]}, "proved", 0),
+        ({"methods": [says("consistent")], "twins": {"true after all": ALSO_TRUE}}, "inconclusive", 3),
+        ({"self_checks": [partial(says("consistent"), TRUE)]}, "proved", 0),
         ({"twins": {}}, "inconclusive", 3),
         ({"expected": Verdict.REFUTED}, "proved", 1),
-        ({"statement": False, "twins": {}}, "refuted", 1),
+        ({"statement": FALSE, "twins": {}}, "refuted", 1),
         (
-            {"statement": False, "expected": Verdict.REFUTED, "correction": Correction("", "", True)},
+            {"statement": FALSE, "expected": Verdict.REFUTED, "correction": Correction(TRUE)},
             "refuted",
             0,
         ),
         (
-            {"statement": False, "expected": Verdict.REFUTED, "correction": Correction("", "", False)},
+            {"statement": FALSE, "expected": Verdict.REFUTED, "correction": Correction(ALSO_FALSE)},
             "inconclusive",
             3,
         ),
@@ -67,13 +72,13 @@ def test_verdict_and_exit_status(fields, verdict, status):
 @pytest.mark.parametrize(
     ("fields", "line"),
     [
-        ({"self_checks": [partial(says("proved"), False)]}, "our own computations disagree (stand-in)"),
+        ({"self_checks": [partial(says("proved"), FALSE)]}, "our own computations disagree (stand-in)"),
         ({"cross_checks": [says("refuted")]}, "it is proved (stand-in) and also refuted"),
         ({"methods": [says("certified")], "cross_checks": [says("refuted")]}, "it is certified"),
-        ({"twins": {"off by one": True}}, "twin “off by one” was proved"),
-        ({"methods": [says("certified")], "twins": {"off by one": True}}, "was certified"),
+        ({"twins": {"off by one": ALSO_TRUE}}, "twin “off by one” was proved"),
+        ({"methods": [says("certified")], "twins": {"off by one": ALSO_TRUE}}, "was certified"),
         (
-            {"statement": False, "correction": Correction("", "", True), "cross_checks": [says("refuted")]},
+            {"statement": FALSE, "correction": Correction(TRUE), "cross_checks": [says("refuted")]},
             "its correction is proved",
         ),
     ],
@@ -117,7 +122,7 @@ def test_a_pattern_that_selects_nothing_is_an_error():
 
 
 def test_saved_results_come_back_whole(tmp_path):
-    run = verify(claims=[claim("a"), claim("b", statement=False, correction=Correction("c", "y", True))])
+    run = verify(claims=[claim("a"), claim("b", statement=FALSE, correction=Correction(TRUE))])
     path = tmp_path / "run.json"
     path.write_text(json.dumps(as_document(run)))
     assert as_document(load_verification(path)) == as_document(run)

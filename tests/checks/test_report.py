@@ -1,33 +1,39 @@
 import base64
 import json
 import shutil
+from math import comb
 from pathlib import Path
 
 import pytest
-import sympy
 from playwright.sync_api import sync_playwright
+from stand_ins import FALSE, as_method
 
-from checks.methods.untyped_proof import Proof
-from checks.model.evidence import Evidence
+from checks.model.claim import Claim, Correction
+from checks.model.evidence import Evidence, PrintedStep
 from checks.model.figure import Heatmap, Plot, Series
-from checks.model.untyped import UntypedClaim as Claim
-from checks.model.untyped import UntypedCorrection as Correction
 from checks.model.verdict import Verdict
 from checks.output.html import write_report
 from checks.output.saved import as_document
 from checks.run.runner import verify
-from theory.symbols import k
+from theory.statements.kinds import relation
+from theory.statements.notions import k
+from theory.terms.term import Notion, Word, total
 
 MARKUP = '"><script>document.title="run"</script><img src=x> $\\oops{$'
 LATEX = r"\text{<script>1</script>} \href{javascript:1}{x} \style{background:url(x)}{y} \text{&#60;b&#62;}"
-LONG_SUM = sympy.expand((k + 1) ** 30)
+LONG_SUM = total([comb(30, i) * k**i for i in range(31)])
+HOSTILE = Notion("hostile", MARKUP, LATEX.replace("&#60;b&#62;", "&lt;b&gt;"))()
+BROKEN = Notion("broken", "broken", r"\frac{")()
 
 
-def expands(derivation, stated):
-    derivation.conclude(MARKUP, (k + 1) ** 30, stated)
-    return "expanded"
+@as_method
+def expands(statement, context):
+    if statement.sides[-1] != LONG_SUM:
+        return Evidence("proof", Verdict.REFUTED, MARKUP, counterexample={MARKUP: MARKUP})
+    return Evidence("proof", Verdict.PROVED, "expanded", steps=[PrintedStep(MARKUP, MARKUP, LATEX, MARKUP)])
 
 
+@as_method
 def pictures(statement, context):
     series = [Series(MARKUP, [1, 2, 3], [1, float("nan"), 0], "points", [0, 0, 0], [2, 2, 2])]
     figures = [
@@ -39,12 +45,10 @@ def pictures(statement, context):
 
 @pytest.fixture(scope="module")
 def run():
-    shared = {"title": MARKUP, "text": MARKUP, "source": MARKUP, "methods": [Proof(expands)]}
-    right = Claim(
-        id=MARKUP, latex=LATEX, statement=LONG_SUM, twins={MARKUP: k}, cross_checks=[pictures], **shared
-    )
-    mended = Correction("the binomial theorem", sympy.latex(LONG_SUM), LONG_SUM)
-    wrong = Claim(id="wrong", latex=r"\frac{", statement=k, twins={"k": k}, correction=mended, **shared)
+    shared = {"title": MARKUP, "source": MARKUP, "methods": [expands], "twins": {MARKUP: FALSE}}
+    right = Claim(id=MARKUP, statement=relation(HOSTILE, "=", LONG_SUM), cross_checks=[pictures], **shared)
+    mended = Correction(relation(Word("the binomial theorem"), "=", LONG_SUM))
+    wrong = Claim(id="wrong", statement=relation(BROKEN, "=", k), correction=mended, **shared)
     return verify(claims=[right, wrong])
 
 

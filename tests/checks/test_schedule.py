@@ -6,16 +6,18 @@ import time
 from pathlib import Path
 
 import pytest
+from stand_ins import TRUE, as_method, is_true
 
 from checks.execution.context import Context
+from checks.model.claim import Claim
 from checks.model.evidence import Evidence
-from checks.model.untyped import UntypedClaim as Claim
 from checks.model.verdict import Verdict
 from checks.run import examination
 from checks.run.catalogue import builtin_claims
 from checks.run.runner import verify
 from checks.run.schedule import Task, run_tasks
 from theory.errors import InputError, OutOfTime
+from theory.statements.kinds import relation
 from theory.worker import in_worker
 
 ROOT = Path(__file__).parents[2]
@@ -25,14 +27,18 @@ def claim(id, work=lambda: None, *, symbolic=True, verdict=Verdict.PROVED, **fie
     """Its method does the work, and then passes the statement."""
 
     def method(statement, context):
-        if not statement:
+        if not is_true(statement):
             return Evidence("stand-in", Verdict.REFUTED, "false", counterexample={})
         work()
         return Evidence("stand-in", verdict, f"in {os.getpid()}")
 
     method.symbolic = symbolic
-    given = {"statement": True, "methods": [method], "twins": {"the opposite": False}} | fields
-    return Claim(id=id, title="T", text="S", latex="x", source="test", **given)
+    given = {
+        "statement": TRUE,
+        "methods": [as_method(method)],
+        "twins": {"the opposite": relation(0, "=", 3)},
+    } | fields
+    return Claim(id=id, title="T", source="test", **given)
 
 
 def waiting_for(path):

@@ -22,7 +22,7 @@ from sympy import (
 )
 
 from theory.errors import InputError
-from theory.proofs.sympy_terms import read_formula
+from theory.symbolic.conversion import read_formula
 from theory.symbols import D, d, eps, k, kappa, n, t, theta
 
 NAMES = {str(symbol): symbol for symbol in (n, D, eps, k, d, t, theta, kappa)}

@@ -10,14 +10,14 @@ from sympy import Rational, S, Symbol, cos, gamma, pi, rf, sin
 from theory.arithmetic.multiplicity import multiplicity
 from theory.checker.check import check_steps
 from theory.checker.judgements import in_order
+from theory.closed_forms import closed_form as closed_forms
+from theory.closed_forms.closed_form import closed_form
 from theory.derivations.eigenvalues import general_term
 from theory.errors import InputError
-from theory.exact import closed_forms
-from theory.exact.closed_forms import closed_form
 from theory.kernels.kernel import Kernel, formula_kernel, named_kernel
 from theory.kernels.two_layer import NAMES
-from theory.proofs.sympy_terms import to_sympy
 from theory.statements.notions import mu
+from theory.symbolic.conversion import to_sympy
 from theory.symbols import d, theta
 from theory.terms.facts import equal
 from theory.terms.term import Name, Term

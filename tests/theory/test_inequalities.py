@@ -12,11 +12,11 @@ from theory.checker.check import check
 from theory.checker.work import allowance
 from theory.decisions.sampling import TAILS
 from theory.notation.formulas import read_term
-from theory.proofs.sympy_terms import from_sympy
 from theory.statements.kinds import Tail
 from theory.statements.regions import ANYWHERE
 from theory.statements.sampling import NAMED_STATISTIC
 from theory.summands import Mode, eigenvalue, kernel, trace, x, y
+from theory.symbolic.conversion import from_sympy
 from theory.symbols import C, D, K, eps, kappa, n
 
 

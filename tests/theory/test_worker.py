@@ -158,7 +158,7 @@ def test_no_worker_outlives_its_parent(blow, tmp_path):
 
 
 def test_reading_into_sympy_is_limited(monkeypatch):
-    monkeypatch.setattr("theory.proofs.sympy_terms._READING_SECONDS", 0.2)
-    monkeypatch.setattr("theory.proofs.sympy_terms.to_sympy", lambda *_: sum(range(10**13)))
+    monkeypatch.setattr("theory.symbolic.conversion._READING_SECONDS", 0.2)
+    monkeypatch.setattr("theory.symbolic.conversion.to_sympy", lambda *_: sum(range(10**13)))
     with pytest.raises(InputError, match=r"cannot read the formula '1': .* the clock stopped"):
         theory.read_formula("1", {})

@@ -80,11 +80,14 @@ def conditions(region: Region, *values: Term) -> list[Judgement]:
 @remembered
 def _conditions(value: Term, region: Region) -> tuple[Judgement, ...]:
     """A part's condition is judged as if its arguments had values: their own conditions see to that."""
-    if isinstance(value, Number | Name) or value in _supposed(region):
+    if isinstance(value, Number | Name):
         return ()
+    is_supposed = value in _supposed(region)
     if isinstance(value, Quantity):
+        # Its meaning is asked even if it is supposed, since that refuses a name both bound and free.
         requires = MEANINGS.get(value.notion)
-        return tuple(requires(region, *value.args)) if requires else (Judgement(defined(value), region),)
+        needed = tuple(requires(region, *value.args)) if requires else (Judgement(defined(value), region),)
+        return () if is_supposed else needed
     function = FUNCTIONS.get(value.head)
     require(
         function and function.arity[0] <= len(value.args) <= function.arity[1], "a part of it is no number"
@@ -92,7 +95,7 @@ def _conditions(value: Term, region: Region) -> tuple[Judgement, ...]:
     is_plain_power = value.head == "pow" and (whole_literal(value.args[1]) or -1) > 0
     inner = conditions(region, *value.args)
     own = TRUE if is_plain_power else FUNCTIONS[value.head].domain(*value.args)
-    if own is TRUE or follows(own, region):
+    if own is TRUE or is_supposed or follows(own, region):
         return tuple(inner)
     return (*inner, Judgement(own, region))
 

@@ -9,10 +9,10 @@ from sympy.core.function import AppliedUndef
 from theory import summands, symbols
 from theory.checker.rules.calculus import derivative
 from theory.errors import InputError, Unproved
-from theory.proofs.sympy_terms import from_sympy, to_sympy
 from theory.statements import sampling
 from theory.statements.notions import INTEGRAL, SUM, d, kappa
 from theory.statements.regions import Domain, Region, exactly, integers
+from theory.symbolic.conversion import from_sympy, to_sympy
 from theory.terms.facts import at_most, unequal
 from theory.terms.functions import SPELLINGS
 from theory.terms.term import Name, Notion, Number, Term, is_a, replaced, subterms

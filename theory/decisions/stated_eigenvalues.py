@@ -11,8 +11,8 @@ from flint import arb, fmpq
 
 from theory.arithmetic.multiplicity import multiplicity
 from theory.checker.evident import rational_value
+from theory.closed_forms.closed_form import ClosedForm, checked_form
 from theory.errors import InputError
-from theory.exact.closed_forms import ClosedForm, checked_form
 from theory.kernels.choice import kernel_of
 from theory.kernels.kernel import Kernel
 from theory.search.forms import factored

@@ -10,7 +10,7 @@ from sympy import Expr
 from theory import symbols
 from theory.arithmetic.hermite import TANH_SERIES
 from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO
-from theory.proofs.sympy_terms import from_sympy, to_sympy
+from theory.symbolic.conversion import from_sympy, to_sympy
 from theory.terms.functions import SPELLINGS
 from theory.terms.term import HALF, Name, Number, Quantity, Term, binomial, power, replaced, subterms
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 import sympy
 from sympy import Expr, S, binomial, pi
 
+from theory.closed_forms.closed_form import gamma
+from theory.closed_forms.general_term import Branch, GeneralTerm
 from theory.errors import InputError
-from theory.exact.closed_forms import gamma
-from theory.exact.general_term import Branch, GeneralTerm
 from theory.symbols import d, k
 
 

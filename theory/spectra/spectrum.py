@@ -10,13 +10,13 @@ from flint import arb
 from sympy import Expr
 
 from theory.arithmetic.multiplicity import multiplicity
+from theory.closed_forms.closed_form import checked_form
 from theory.enclosures.estimates import TwoRules
 from theory.enclosures.periodic import Interpolation
 from theory.enclosures.power_series import PowerSeries
 from theory.enclosures.quadrature import Punctured, Quadrature
 from theory.enclosures.work import TooCostly
 from theory.errors import InputError, Unproved
-from theory.exact.closed_forms import checked_form
 from theory.kernels.kernel import Kernel
 from theory.terms.precision import alone
 

@@ -17,18 +17,18 @@ from theory.checker.check import check_steps
 from theory.checker.evident import is_evident, rational_value
 from theory.checker.judgements import Judgement, in_order, require
 from theory.checker.work import TooMuchWork, allowance
+from theory.closed_forms.general_term import Branch, GeneralTerm
+from theory.concentration.derivation import Derivation, RecordedStep
 from theory.derivations.eigenvalues import DerivedBranch, general_term
 from theory.derivations.sphere import shape
 from theory.errors import InputError, Unproved
-from theory.exact.general_term import Branch, GeneralTerm
 from theory.kernels.kernel import Kernel
 from theory.kernels.views import term_of
-from theory.proofs.derivation import Derivation, Step
-from theory.proofs.sympy_terms import to_sympy
 from theory.search.forms import factors_of
 from theory.search.outline import outline
 from theory.statements.notions import EIGENVALUE, k, mu
 from theory.statements.regions import Region, every_other, exactly, integers, where
+from theory.symbolic.conversion import to_sympy
 from theory.terms.facts import equal
 from theory.terms.precision import alone, precision
 from theory.terms.term import ZERO, Name, Term, is_a, replaced, substitute, subterms
@@ -133,10 +133,10 @@ class _Views:
         lines = outline([branch.step for branch in self._branches])
         return Derivation(
             [
-                Step(
+                RecordedStep(
                     f"{line.reason}, for {line.shows.region.text()}",
                     sympy.Eq(*map(self.plain, line.shows.fact.args), evaluate=False),
-                    lemma,  # type: ignore[arg-type]
+                    lemma,
                 )
                 for line in lines
                 for lemma in line.lemmas or (None,)

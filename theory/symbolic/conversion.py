@@ -8,7 +8,7 @@ from sympy import Expr
 
 from theory.errors import InputError, OutOfTime
 from theory.notation.formulas import read_term, reading
-from theory.proofs import operations
+from theory.symbolic import operations
 from theory.terms.functions import FUNCTIONS, SPELLINGS
 from theory.terms.term import PI, E, Name, Number, Term, binomial, power, product, subterms, total
 from theory.terms.values import ball_at, signs_of
@@ -116,6 +116,9 @@ def from_sympy(expression: Expr | int, special: Special = lambda _: None) -> Ter
     args = [from_sympy(part, special) for part in node.args]
     if node.is_Pow:
         return Term("sqrt", args[0]) if node.exp == sympy.S.Half else power(*args)
+    if isinstance(node, sympy.RisingFactorial | sympy.beta):
+        first, second, whole = (Term("gamma", x) for x in (*args, args[0] + args[1]))
+        return first * second / whole if isinstance(node, sympy.beta) else whole * Term("inv", first)
     head = SPELLINGS.get(type(node).__name__)
     if head is None:
         raise InputError(f"{type(node).__name__ if node.args else node} cannot stand in a formula")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sympy import Expr, Integer, Symbol
 
-from theory.proofs.derivation import Derivation
+from theory.concentration.derivation import Derivation
 from theory.symbols import d, j, k
 
 

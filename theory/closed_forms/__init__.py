@@ -1,0 +1,1 @@
+"""A kernel's checked general term, in SymPy's expressions."""

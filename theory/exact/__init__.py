@@ -1,1 +1,0 @@
-"""General terms of the eigenvalues, and their rates."""

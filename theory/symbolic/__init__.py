@@ -1,0 +1,1 @@
+"""Between terms and SymPy, which the public functions speak."""
