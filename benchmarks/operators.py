@@ -8,7 +8,7 @@ from torch import Tensor
 
 from benchmarks.harness import Comparison
 from checks.spectra.bridge import numeric_kernel
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import circle_operator
 from numerics.runtime.streams import Stream
 from numerics.spheres.harmonics import fourier_modes
@@ -19,14 +19,14 @@ _DENSE_ENTRIES = 2**24  # the baseline does this many, and its time is scaled up
 _STRIP_ENTRIES = 2**18  # at a time: faster than the whole matrix at once, so fairer
 
 
-def dense_product(kernel: Kernel, angles: Tensor, modes: Tensor, rows: int) -> None:
+def dense_product(kernel: TorchKernel, angles: Tensor, modes: Tensor, rows: int) -> None:
     """The first ``rows`` rows of AΦ, from the entries of A."""
     for strip in angles[..., :rows].split(max(1, _STRIP_ENTRIES // angles.numel()), dim=-1):
         distances = (strip[..., :, None] - angles[..., None, :]).abs()
         kernel.function(torch.minimum(distances, 2 * math.pi - distances)) @ modes / angles.shape[-1]
 
 
-def compare(kernel: Kernel, trials: int, size: int, max_degree: int, target: float | None) -> Comparison:
+def compare(kernel: TorchKernel, trials: int, size: int, max_degree: int, target: float | None) -> Comparison:
     angles = circle_angles(Stream(0), trials, size)
     modes = fourier_modes(angles, max_degree)
     rows = max(1, min(size, _DENSE_ENTRIES // angles.numel()))

@@ -30,3 +30,13 @@ def test_light_commands_stay_light(arguments, absent):
     loaded = set(done.stdout.splitlines()[-1].split())
     assert "checks.cli" in loaded
     assert not loaded & absent
+
+
+def test_the_checker_loads_no_library_but_flint():
+    script = "import sys, theory; before = set(sys.modules); import theory.checker.certificates; "
+    script += "print(*(set(sys.modules) - before))"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
+    libraries = {name.partition(".")[0] for name in loaded if "cython" not in name} - sys.stdlib_module_names
+    assert libraries == {"flint", "theory"}
+    ours = {name.split(".")[1] for name in loaded if name.startswith("theory.")}
+    assert ours == {"checker", "statements", "terms", "errors"}

@@ -20,7 +20,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 
 
 @cache
-def in_torch(kernel: Kernel | str) -> "numerics.operators.kernels.Kernel":
+def in_torch(kernel: Kernel | str) -> "numerics.operators.kernels.TorchKernel":
     from checks.spectra.bridge import numeric_kernel
 
     return numeric_kernel(named_kernel(kernel) if isinstance(kernel, str) else kernel)

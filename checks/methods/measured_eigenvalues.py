@@ -24,7 +24,7 @@ from theory.terms.term import ZERO, Number, Term, is_a, replaced
 from theory.terms.values import float_at
 
 if TYPE_CHECKING:
-    from numerics.operators.kernels import Kernel
+    from numerics.operators.kernels import TorchKernel
 
 _GRID, _GRID_DEGREE = 2**14, 16
 _DIMS, _TOP, _DRAWN_DIM = (1, 2, 3, 9), 12, 2
@@ -33,7 +33,7 @@ _COLUMNS = (np.arange(2 * _GRID_DEGREE + 1) + 1) // 2  # the frequency of each c
 
 
 @cache
-def torch_kernel(kernel: Term) -> "Kernel":
+def torch_kernel(kernel: Term) -> "TorchKernel":
     from checks.spectra.bridge import numeric_kernel
     from theory.kernels.choice import kernel_of
 

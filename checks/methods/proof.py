@@ -11,9 +11,9 @@ from theory.checker.check import check
 from theory.checker.goals import Counterexample, Provable
 from theory.checker.judgements import Step
 from theory.checker.work import TooMuchWork, allowance
-from theory.decisions.outcomes import Countered
 from theory.decisions.strategies import STRATEGIES
 from theory.errors import Unproved
+from theory.search.outcomes import Countered
 from theory.search.outline import Line, every_line, outline
 from theory.statements.kinds import Part
 from theory.terms.printing import latex

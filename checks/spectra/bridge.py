@@ -25,19 +25,19 @@ _RATIO = [(-1) ** i * (2 * i + 2) / math.factorial(2 * i + 3) for i in range(16)
 
 
 @precision(256)
-def numeric_kernel(kernel: Kernel) -> numerics.operators.kernels.Kernel:
+def numeric_kernel(kernel: Kernel) -> numerics.operators.kernels.TorchKernel:
     """The kernel in torch. It can be pickled, and has terms if it is a polynomial in θ, sin θ and cos θ."""
     _program(kernel)  # so that a kernel which torch cannot evaluate is refused here
     sizes = None
     with suppress(Unproved):
         sizes = decomposed(kernel.recipe.result) if kernel.recipe.is_wave_polynomial else None
     if sizes is None:
-        return numerics.operators.kernels.Kernel(_Function(kernel))
+        return numerics.operators.kernels.TorchKernel(_Function(kernel))
     pairs: dict[tuple[int, int], list[float]] = {}
     for wave, size in sizes.items():
         pairs.setdefault((wave.power, wave.frequency), [0.0, 0.0])[wave.is_sine] = float_at(size)
     listed = (numerics.operators.kernels.WaveTerm(*key, *pair) for key, pair in pairs.items())
-    return numerics.operators.kernels.Kernel(_Function(kernel), tuple(listed))
+    return numerics.operators.kernels.TorchKernel(_Function(kernel), tuple(listed))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class WaveTerm:
 
 
 @dataclass(frozen=True)
-class Kernel:
+class TorchKernel:
     """``function`` maps angles in [0, π] to values. ``terms``, if known, sum to it and allow prefix sums."""
 
     function: Callable[[Tensor], Tensor]

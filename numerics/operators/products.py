@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from numerics.errors import InputError
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.separable import SeparableForm, fold, separable_form
 from numerics.runtime.chunks import in_chunks
 from numerics.spheres.samples import circle_points, pairwise_angles
@@ -58,7 +58,7 @@ class DenseOperator(Operator):
 class BlockedOperator(Operator):
     """Evaluates half of the kernel anew in each product, a strip at a time. Any kernel; time n², memory n."""
 
-    def __init__(self, kernel: Kernel, points: Tensor) -> None:
+    def __init__(self, kernel: TorchKernel, points: Tensor) -> None:
         super().__init__(points.shape[:-1], points.device)
         self._kernel, self._points = kernel, points.reshape(-1, *points.shape[-2:])
 
@@ -131,7 +131,7 @@ def _take_rows(matrices: Tensor, rows: Tensor) -> Tensor:
     return taken.view(*rows.shape, columns)
 
 
-def _kernel_between(kernel: Kernel, x: Tensor, y: Tensor) -> Tensor:
+def _kernel_between(kernel: TorchKernel, x: Tensor, y: Tensor) -> Tensor:
     """[trials, n, m] from [trials, n, p] and [trials, m, p]."""
 
     def some_rows(rows: Tensor) -> Tensor:
@@ -141,7 +141,7 @@ def _kernel_between(kernel: Kernel, x: Tensor, y: Tensor) -> Tensor:
     return in_chunks(some_rows, x.transpose(0, 1), bytes_per_row=row_bytes).transpose(0, 1)
 
 
-def kernel_matrix(kernel: Kernel, points: Tensor) -> Tensor:
+def kernel_matrix(kernel: TorchKernel, points: Tensor) -> Tensor:
     """K, not divided by n, as [..., n, n], at unit vectors [..., n, d+1]."""
     size = points.shape[-2]
     matrices = in_chunks(
@@ -152,12 +152,12 @@ def kernel_matrix(kernel: Kernel, points: Tensor) -> Tensor:
     return matrices.reshape(*points.shape[:-1], size)
 
 
-def sphere_operator(kernel: Kernel, points: Tensor) -> Operator:
+def sphere_operator(kernel: TorchKernel, points: Tensor) -> Operator:
     """A = K/n at unit vectors [..., n, d+1], without storing it."""
     return BlockedOperator(kernel, points)
 
 
-def circle_operator(kernel: Kernel, angles: Tensor) -> Operator:
+def circle_operator(kernel: TorchKernel, angles: Tensor) -> Operator:
     """A = K/n at angles [..., n]: by prefix sums if the kernel's terms allow it, and blocked if not."""
     if kernel.terms:
         form = separable_form(kernel.terms)

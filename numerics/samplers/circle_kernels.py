@@ -7,14 +7,14 @@ from torch import Tensor
 
 from numerics.networks.preconditioners import empirical_preconditioner, theory_preconditioner
 from numerics.networks.training import frozen_residuals
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import circle_operator, kernel_matrix
 from numerics.runtime.streams import Stream
 from numerics.spheres.harmonics import fourier_modes
 from numerics.spheres.samples import circle_angles, circle_points
 
 
-def first_rates(stream: Stream, trials: int, *, kernel: Kernel, n: int, max_degree: int) -> Tensor:
+def first_rates(stream: Stream, trials: int, *, kernel: TorchKernel, n: int, max_degree: int) -> Tensor:
     """The diagonal of ΦᵀAΦ/n."""
     angles = circle_angles(stream, trials, n)
     modes = fourier_modes(angles, max_degree)
@@ -25,7 +25,7 @@ def departures(
     stream: Stream,
     trials: int,
     *,
-    kernel: Kernel,
+    kernel: TorchKernel,
     n: int,
     start: Sequence[float],
     rates: Sequence[float],
@@ -48,7 +48,7 @@ def departures(
 
 
 def preconditioned_blocks(
-    stream: Stream, trials: int, *, kernel: Kernel, spectrum: Sequence[float], trace: float, n: int
+    stream: Stream, trials: int, *, kernel: TorchKernel, spectrum: Sequence[float], trace: float, n: int
 ) -> Tensor:
     """Φ⁺PAΦ with no P, with P_th, with P_th made of the uncorrected ``spectrum``, and with P_emp."""
     angles = circle_angles(stream, trials, n)

@@ -18,7 +18,7 @@ from numerics.networks.tangent import two_layer_ntk
 from numerics.networks.training import frozen_residuals, trained_residuals
 from numerics.networks.two_layer import BiasedNetwork, HeNetwork
 from numerics.operators.eigenpairs import all_eigenpairs, top_eigenpairs
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import DenseOperator, circle_operator, kernel_matrix, sphere_operator
 from numerics.runtime.streams import Stream
 from numerics.samplers.evolution import paused_residuals, target_values
@@ -30,7 +30,7 @@ _EPSILON = sys.float_info.epsilon
 Compared = tuple[list, list, list | float]
 
 
-def eigensolvers(stream: Stream, kernel: Kernel) -> Compared:
+def eigensolvers(stream: Stream, kernel: TorchKernel) -> Compared:
     """The top eigenvalues of each form of the operator, and the dense ones, within their noise floors."""
     size, top = 300, 5
     angles = circle_angles(stream, size)
@@ -80,7 +80,7 @@ def fresh_projections(stream: Stream) -> tuple[Tensor, list[float]]:
 
 
 def deep_eigenvalues(
-    stream: Stream, network: Architecture, kernels: Sequence[Kernel], dim: int, max_degree: int
+    stream: Stream, network: Architecture, kernels: Sequence[TorchKernel], dim: int, max_degree: int
 ) -> tuple[list, list, float]:
     """Of the NNGP and the NTK: by integrating over the network's weights, and from the given ``kernels``.
 
@@ -102,12 +102,18 @@ def deep_eigenvalues(
     return fine.tolist(), given.tolist(), (coarse - fine).abs().max().item() + rounding
 
 
-def kernel_values(stream: Stream, kernel: Kernel, angles: Sequence[float]) -> list[float]:
+def kernel_values(stream: Stream, kernel: TorchKernel, angles: Sequence[float]) -> list[float]:
     return kernel.function(torch.tensor(angles, dtype=torch.float64, device=stream.device)).tolist()
 
 
 def relative_ntks(
-    stream: Stream, trials: int, *, network: Architecture, limit: Kernel, width: int, angles: Sequence[float]
+    stream: Stream,
+    trials: int,
+    *,
+    network: Architecture,
+    limit: TorchKernel,
+    width: int,
+    angles: Sequence[float],
 ) -> Tensor:
     """[trials, angles]: a finite network's tangent kernel over its limit."""
     places = torch.tensor(angles, dtype=torch.float64, device=stream.device)
@@ -120,7 +126,7 @@ def plain_errors(
     size: int,
     max_degree: int,
     dim: int,
-    kernel: Kernel,
+    kernel: TorchKernel,
     limits: np.ndarray,
     means: np.ndarray,
 ) -> dict[str, np.ndarray]:

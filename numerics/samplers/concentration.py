@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from numerics.circle.blocks import frozen_blocks
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import circle_operator, kernel_matrix, sphere_operator
 from numerics.runtime.chunks import in_chunks
 from numerics.runtime.streams import Stream
@@ -41,7 +41,7 @@ def compressed_errors(
     n: int,
     K: int,
     dim: int,
-    kernel: Kernel,
+    kernel: TorchKernel,
     diagonal: Sequence[float],
     norm: Norm = "max",
 ) -> Tensor:
@@ -55,7 +55,7 @@ def compressed_errors(
 
 
 def action_errors(
-    stream: Stream, trials: int, *, n: int, K: int, dim: int, kernel: Kernel, diagonal: Sequence[float]
+    stream: Stream, trials: int, *, n: int, K: int, dim: int, kernel: TorchKernel, diagonal: Sequence[float]
 ) -> Tensor:
     """‖AΦ − Φ diag(diagonal)‖_max."""
 
@@ -68,7 +68,7 @@ def action_errors(
 
 
 def eigenvalue_errors(
-    stream: Stream, trials: int, *, n: int, dim: int, kernel: Kernel, largest: Sequence[float]
+    stream: Stream, trials: int, *, n: int, dim: int, kernel: TorchKernel, largest: Sequence[float]
 ) -> Tensor:
     """max_j |λ_j(A) − largest_j|, both in decreasing order. Past the n-th, A's eigenvalues count as zero."""
 
@@ -87,7 +87,7 @@ def block_errors(
     return _distance(frozen_blocks(stream, trials, width=m, max_degree=K), diagonal, norm)
 
 
-def sampled_entries(stream: Stream, trials: int, *, n: int, K: int, dim: int, kernel: Kernel) -> Tensor:
+def sampled_entries(stream: Stream, trials: int, *, n: int, K: int, dim: int, kernel: TorchKernel) -> Tensor:
     """G and H, then one row of Φ and the same row of AΦ, stacked as [trials, 2D + 2, D]."""
     samples = _samples(stream, trials, n, dim)
     basis = _basis(samples, K)
@@ -110,7 +110,7 @@ def _basis(samples: Tensor, max_degree: int) -> Tensor:
     return (fourier_modes if samples.ndim == 2 else spherical_harmonics)(samples, max_degree)
 
 
-def _apply(kernel: Kernel, samples: Tensor, basis: Tensor) -> Tensor:
+def _apply(kernel: TorchKernel, samples: Tensor, basis: Tensor) -> Tensor:
     return (circle_operator if samples.ndim == 2 else sphere_operator)(kernel, samples) @ basis
 
 

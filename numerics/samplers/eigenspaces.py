@@ -9,21 +9,21 @@ from torch import Tensor
 from numerics.networks.tangent import two_layer_ntk
 from numerics.networks.two_layer import BiasedNetwork
 from numerics.operators.eigenpairs import all_eigenpairs, can_iterate, top_eigenpairs
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import circle_operator, kernel_matrix
 from numerics.runtime.streams import Stream
 from numerics.spheres.harmonics import fourier_modes
 from numerics.spheres.samples import circle_angles, circle_points, sphere_points
 
 
-def sampled_eigenvalues(stream: Stream, trials: int, *, kernel: Kernel, dim: int, size: int) -> Tensor:
+def sampled_eigenvalues(stream: Stream, trials: int, *, kernel: TorchKernel, dim: int, size: int) -> Tensor:
     """Of K/n, largest first."""
     matrices = kernel_matrix(kernel, sphere_points(stream, trials, size, dim=dim)) / size
     return torch.linalg.eigvalsh(matrices).flip(-1)
 
 
 def cut_errors(
-    stream: Stream, trials: int, *, kernel: Kernel, sizes: Sequence[int], ranks: Sequence[int]
+    stream: Stream, trials: int, *, kernel: TorchKernel, sizes: Sequence[int], ranks: Sequence[int]
 ) -> Tensor:
     """[trials, sizes, ranks]: the sine of the largest angle between that many modes and eigenvectors.
 
@@ -60,7 +60,7 @@ def split_errors(stream: Stream, trials: int, *, sizes: Sequence[int], gaps: Seq
 
 
 def weighted_eigenpairs(
-    stream: Stream, *, kernel: Kernel, size: int, density: float, frequencies: range
+    stream: Stream, *, kernel: TorchKernel, size: int, density: float, frequencies: range
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Sorted angles, with the eigenvalues and eigenvectors at the ranks of these uniform ``frequencies``.
 
@@ -74,7 +74,7 @@ def weighted_eigenpairs(
 
 
 def weighted_modes(
-    stream: Stream, trials: int, *, kernel: Kernel, size: int, density: float, frequencies: range
+    stream: Stream, trials: int, *, kernel: TorchKernel, size: int, density: float, frequencies: range
 ) -> Tensor:
     """Of those: the sign changes below π and above it, and the mean log eigenvalue."""
     rows = []

@@ -15,7 +15,7 @@ from numerics.networks.projections import (
 )
 from numerics.networks.training import checkpoints, frozen_coefficients
 from numerics.networks.two_layer import HeNetwork
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import kernel_matrix
 from numerics.runtime.streams import Stream
 from numerics.spheres.samples import sphere_points, unit_rows
@@ -55,7 +55,7 @@ def projections(
     stream: Stream,
     trials: int,
     *,
-    kernel: Kernel,
+    kernel: TorchKernel,
     n: int,
     width: int | None,
     times: Sequence[int],

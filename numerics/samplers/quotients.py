@@ -4,14 +4,16 @@ import torch
 from torch import Tensor
 
 from numerics.networks.projections import harmonic_count
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import sphere_operator
 from numerics.runtime.streams import Stream
 from numerics.spheres.harmonics import spherical_harmonics
 from numerics.spheres.samples import sphere_points
 
 
-def harmonic_quotients(stream: Stream, trials: int, *, kernel: Kernel, n: int, dim: int, top: int) -> Tensor:
+def harmonic_quotients(
+    stream: Stream, trials: int, *, kernel: TorchKernel, n: int, dim: int, top: int
+) -> Tensor:
     """[trials, degrees]: the mean of κ(x, x′) Y(x) Y(x′) over a degree's harmonics and distinct points."""
     points = sphere_points(stream, trials, n, dim=dim)
     harmonics = spherical_harmonics(points, top)

@@ -9,7 +9,7 @@ from numerics.networks.projections import harmonic_count, projection_norms
 from numerics.networks.tangent import two_layer_ntk
 from numerics.networks.training import frozen_coefficients, trained_residuals
 from numerics.networks.two_layer import HeNetwork
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import kernel_matrix
 from numerics.runtime.streams import Stream
 from numerics.spheres.harmonics import spherical_harmonics
@@ -34,7 +34,7 @@ def fresh_errors(
     stream: Stream,
     trials: int,
     *,
-    kernel: Kernel,
+    kernel: TorchKernel,
     degrees: Sequence[int],
     sizes: Sequence[int],
     widths: Sequence[int],
@@ -61,7 +61,7 @@ def fresh_errors(
 
 
 def regression_errors(
-    stream: Stream, trials: int, *, kernel: Kernel, n: int, dim: int, ridge: float, max_degree: int
+    stream: Stream, trials: int, *, kernel: TorchKernel, n: int, dim: int, ridge: float, max_degree: int
 ) -> Tensor:
     """[trials, degrees]: ridge regression's error on fresh points, averaged over a degree's harmonics."""
     points = sphere_points(stream, trials, n + 32, dim=dim)

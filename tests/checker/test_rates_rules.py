@@ -14,11 +14,11 @@ from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import Judgement, Step, in_order
 from theory.checker.rules.rates import COMPARED, FAILS, HOLDS, LEADS, gamma_ratio
 from theory.checker.work import allowance
-from theory.decisions.outcomes import Countered
 from theory.derivations.leading_terms import Limit, leading_of
 from theory.derivations.rates import argue_rate
 from theory.errors import InputError, Unproved
 from theory.notation.formulas import read_term
+from theory.search.outcomes import Countered
 from theory.search.prover import Prover
 from theory.statements.kinds import Decay, Growth
 from theory.statements.notions import d, k

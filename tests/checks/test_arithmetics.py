@@ -7,7 +7,7 @@ from flint import acb, arb, fmpq
 from checks.spectra.bridge import TORCH
 from theory.arithmetic.balls import COMPLEX, in_balls
 from theory.arithmetic.boxes import ANALYTIC, over_box
-from theory.arithmetic.taylor import Expansion
+from theory.arithmetic.taylor import TaylorExpansion
 from theory.statements.notions import theta
 from theory.terms.functions import FUNCTIONS
 from theory.terms.precision import precision
@@ -38,6 +38,6 @@ def test_every_arithmetic_agrees_with_the_table(head):
             in_torch = in_balls(function, (), TORCH)(torch.tensor([float(AT)], dtype=torch.float64))
             assert in_torch.item() == pytest.approx(float(expected), rel=1e-13)
         if head not in (*KINKED, "factorial2"):
-            coefficients = Expansion(function).coefficients(acb(AT), 8, 200)
+            coefficients = TaylorExpansion(function).coefficients(acb(AT), 8, 200)
             nearby = sum(c * STEP**n for n, c in enumerate(coefficients))
             assert abs(nearby - ball_at(function, {"theta": AT + STEP}, accuracy=300)) < 1e-44

@@ -103,7 +103,7 @@ def test_a_self_check_runs_once_and_takes_its_share_of_alpha():
 
 
 def test_a_crash_is_an_error_of_that_claim_alone():
-    run = verify(claims=[claim("a", methods=[lambda *_: 1 / 0]), claim("b", twins={}), claim("c")])
+    run = verify(claims=[claim("a", methods=[as_method(lambda *_: 1 / 0)]), claim("b", twins={}), claim("c")])
     assert [each.status for each in run.claims] == ["error", "ran", "ran"]
     assert "ZeroDivisionError" in run["a"].summary
     assert run.exit_status == 1

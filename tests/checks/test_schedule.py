@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
-from stand_ins import TRUE, as_method, is_true
+from stand_ins import FALSE, TRUE, as_method, is_true
 
 from checks.execution.context import Context
 from checks.model.claim import Claim
@@ -96,7 +96,7 @@ def test_of_two_bad_inputs_the_first_is_named(tmp_path):
         verify(claims=[claim("a", first), claim("b", second), claim("c", lambda: time.sleep(10**6))])
 
 
-@pytest.mark.parametrize(("sampled", "outcome"), [(True, "proved"), (False, "error")])
+@pytest.mark.parametrize(("sampled", "outcome"), [(TRUE, "proved"), (FALSE, "error")])
 def test_a_proof_raises_a_pass_and_contradicts_a_refutation(sampled, outcome):
     def proof(statement, context):
         return Evidence("proof", Verdict.PROVED, "shown")

@@ -7,13 +7,13 @@ import pytest
 import torch
 
 from numerics.circle.blocks import frozen_blocks
-from numerics.operators.kernels import Kernel, WaveTerm
+from numerics.operators.kernels import TorchKernel, WaveTerm
 from numerics.runtime.streams import Stream
 from numerics.samplers import concentration
 from numerics.spheres.harmonics import spherical_harmonics
 from numerics.spheres.samples import circle_angles, circle_points, sphere_points
 
-KERNEL = Kernel(
+KERNEL = TorchKernel(
     lambda angle: (math.pi - angle) * angle.cos(), (WaveTerm(0, 1, math.pi, 0), WaveTerm(1, 1, -1, 0))
 )
 TRIALS, N, K = 3, 11, 2

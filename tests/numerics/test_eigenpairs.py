@@ -8,13 +8,13 @@ from numerics.networks import tangent_operator
 from numerics.networks.tangent import two_layer_ntk
 from numerics.networks.two_layer import HeNetwork
 from numerics.operators.eigenpairs import all_eigenpairs, top_eigenpairs
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import DenseOperator, kernel_matrix
 from numerics.operators.spectra import degree_bases, gap_errors, stable_cuts
 from numerics.runtime.streams import Stream
 from numerics.spheres.samples import circle_angles, circle_points, sphere_points
 
-RELU = Kernel(lambda theta: (theta.sin() + (math.pi - theta) * (2 * theta.cos() + 1)) / (2 * math.pi))
+RELU = TorchKernel(lambda theta: (theta.sin() + (math.pi - theta) * (2 * theta.cos() + 1)) / (2 * math.pi))
 
 
 def sampled(kernel, points):
@@ -36,7 +36,7 @@ def test_the_top_has_every_copy_of_a_repeated_eigenvalue():
     ids=["full rank", "zero", "rank below the block", "rank below twice the block"],
 )
 def test_the_top_matches_the_dense_solver(function):
-    matrix = sampled(Kernel(function), sphere_points(Stream(0), 400, dim=9))
+    matrix = sampled(TorchKernel(function), sphere_points(Stream(0), 400, dim=9))
     dense, top = all_eigenpairs(matrix), top_eigenpairs(DenseOperator(matrix), 12, Stream(1))
     assert (top.values - dense.values[:12]).abs().max() <= top.noise_floor + dense.noise_floor
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from numerics.errors import InputError
 from numerics.operators import products as operators
-from numerics.operators.kernels import Kernel, WaveTerm
+from numerics.operators.kernels import TorchKernel, WaveTerm
 from numerics.operators.products import (
     BlockedOperator,
     DenseOperator,
@@ -33,7 +33,7 @@ def kernel_of(*terms):
             for t in terms
         )
 
-    return Kernel(function, terms)
+    return TorchKernel(function, terms)
 
 
 RELU = kernel_of(
@@ -105,14 +105,18 @@ def test_prefix_sums_stay_accurate_over_many_points():
 def test_prefix_sums_are_chosen_only_where_they_are_accurate():
     angles = circle_angles(Stream(0), 20)
     assert isinstance(circle_operator(RELU, angles), PrefixSumOperator)
-    for kernel in (Kernel(RELU.function), kernel_of(WaveTerm(30, 0, 1, 0)), kernel_of(WaveTerm(0, 0, 0, 0))):
+    for kernel in (
+        TorchKernel(RELU.function),
+        kernel_of(WaveTerm(30, 0, 1, 0)),
+        kernel_of(WaveTerm(0, 0, 0, 0)),
+    ):
         assert isinstance(circle_operator(kernel, angles), BlockedOperator)
 
 
 def test_the_sphere_operator_of_a_linear_kernel_is_the_gram_matrix():
     stream = Stream(0)
     points, vectors = sphere_points(stream, 3, 40, dim=4), stream.normal(3, 40, 2)
-    product = sphere_operator(Kernel(torch.cos), points) @ vectors
+    product = sphere_operator(TorchKernel(torch.cos), points) @ vectors
     torch.testing.assert_close(product, points @ points.mT @ vectors / 40, rtol=0, atol=64 * EPS)
 
 

@@ -14,14 +14,14 @@ from numerics.networks.projections import (
 )
 from numerics.networks.tangent import two_layer_ntk
 from numerics.networks.two_layer import BiasedNetwork, HeNetwork
-from numerics.operators.kernels import Kernel
+from numerics.operators.kernels import TorchKernel
 from numerics.operators.products import kernel_matrix, sphere_operator
 from numerics.runtime.streams import Stream
 from numerics.spheres.harmonics import spherical_harmonics
 from numerics.spheres.samples import circle_points, sphere_points
 
-HE = Kernel(lambda angle: (2 * angle.sin() + 3 * (math.pi - angle) * angle.cos()) / (2 * math.pi))
-LAPLACE = Kernel(lambda angle: torch.exp(-angle))
+HE = TorchKernel(lambda angle: (2 * angle.sin() + 3 * (math.pi - angle) * angle.cos()) / (2 * math.pi))
+LAPLACE = TorchKernel(lambda angle: torch.exp(-angle))
 
 
 def spaced(n):

@@ -13,7 +13,7 @@ from flint import acb, arb
 from theory.arithmetic.balls import COMPLEX, MEROMORPHIC
 from theory.arithmetic.programs import Arithmetic, Operation, Program, Steps
 from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO, bessel_ratio
-from theory.arithmetic.taylor import Expansion
+from theory.arithmetic.taylor import TaylorExpansion
 from theory.statements.notions import theta
 from theory.terms.functions import whole_power
 from theory.terms.term import Term, subterms, whole_literal
@@ -164,11 +164,11 @@ def sharp_program(formula: Term, steps: Steps) -> Program:
         is_entire = part.head == "pow" and (whole_literal(part.args[1]) or 0) > 0
         if part.head in _SINGULAR_AT and not is_entire and part.args[0].names and part.args[0].args:
             points[part.args[0]] = points.get(part.args[0], ()) + _SINGULAR_AT[part.head]
-    after = {part: partial(_sharpened, Expansion(part), singular) for part, singular in points.items()}
+    after = {part: partial(_sharpened, TaylorExpansion(part), singular) for part, singular in points.items()}
     return Program(formula, steps, (theta,), ANALYTIC, after=after)
 
 
-def _sharpened(expansion: Expansion, singular: tuple[int, ...], x: _Range, angle: _Range) -> _Range:
+def _sharpened(expansion: TaylorExpansion, singular: tuple[int, ...], x: _Range, angle: _Range) -> _Range:
     z, is_steep = x.tight(), x.slope.is_finite() and not x.slope.contains(0)
     if is_steep or not (z.is_finite() and angle.value.rad() < 2**-4 and any(map(z.contains, singular))):
         return x

@@ -52,7 +52,7 @@ JETS = Arithmetic(
 )
 
 
-class Expansion:
+class TaylorExpansion:
     """Of a term in theta. The caller must have proved it analytic on each box that it asks about.
 
     ``loss`` is the bits that the term loses everywhere. ``work`` counts products of short balls.

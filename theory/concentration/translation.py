@@ -118,6 +118,7 @@ class Translation:
                 value = SUM(self.name(index), value, *map(self.read, ends))
             return value
         is_read = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in SPELLINGS
+        is_read |= isinstance(node, sympy.RisingFactorial | sympy.beta)
         if isinstance(node, AppliedUndef):
             return _unknown(sympy.srepr(node.func), str(node.func), parts())
         if isinstance(node, sympy.Integral):

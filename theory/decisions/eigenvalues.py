@@ -10,7 +10,6 @@ from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import Judgement, Step
 from theory.checker.rules.arithmetic import count
 from theory.checker.rules.logic import aligned
-from theory.decisions.outcomes import Argued, Countered, Strategy
 from theory.derivations.eigenvalues import (
     by_formulas,
     by_linearity,
@@ -21,6 +20,7 @@ from theory.derivations.eigenvalues import (
 )
 from theory.derivations.sphere import value_of
 from theory.errors import Unproved
+from theory.search.outcomes import Argued, Countered, Strategy
 from theory.search.points import Spot, contains, values_of
 from theory.search.prover import Prover
 from theory.statements.kinds import Eigenvalues, Part, Relation

@@ -1,7 +1,7 @@
 """Equations between matrices. A false one is left to the measurements, which can refute it."""
 
-from theory.decisions.outcomes import Argued, Strategy
 from theory.derivations.matrices import derive_block, derive_filter, descents_in
+from theory.search.outcomes import Argued, Strategy
 from theory.statements.kinds import MatrixEquations
 
 

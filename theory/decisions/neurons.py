@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import Judgement, Step
-from theory.decisions.outcomes import Argued, Countered, Strategy
 from theory.decisions.relations import RelationSearch
 from theory.derivations.blocks import added, bounded_misalignment, mean_entry, misalignment_bound
 from theory.derivations.degrees import by_degrees
 from theory.derivations.eigenvalues import formula_step
 from theory.derivations.neurons import kernel_error, limit_kernel, put_in
 from theory.errors import Unproved
+from theory.search.outcomes import Argued, Countered, Strategy
 from theory.search.points import spots
 from theory.search.prover import Prover
 from theory.statements.kinds import Part, Relation

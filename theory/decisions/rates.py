@@ -2,11 +2,11 @@
 
 from theory.checker.evident import follows
 from theory.checker.judgements import Step
-from theory.decisions.outcomes import Argued, Strategy
 from theory.derivations.eigenspaces import derive_height, least_eigenvalue, rank
 from theory.derivations.eigenvalues import general_term
 from theory.derivations.rates import argue_rate
 from theory.errors import Unproved
+from theory.search.outcomes import Argued, Strategy
 from theory.statements.eigenspaces import BASIS, LEAST
 from theory.statements.kinds import Decay, Part, Relation
 from theory.statements.notions import EIGENVALUE, MULTIPLICITY, SUM

@@ -9,11 +9,11 @@ from theory.checker.evident import is_evident
 from theory.checker.goals import goals
 from theory.checker.judgements import RULES, Judgement, Step, in_order
 from theory.checker.work import allowance
-from theory.decisions.outcomes import Argued, Strategy
 from theory.derivations import sampled_matrices as matrices
 from theory.derivations.averages import Averages, plain
 from theory.derivations.tail_order import as_error, as_tail
 from theory.errors import Unproved
+from theory.search.outcomes import Argued, Strategy
 from theory.statements.kinds import Mean, Part, Tail
 from theory.statements.notions import SUM, delta, eps
 from theory.statements.regions import POSITIVE, Region, reals

@@ -4,8 +4,8 @@ from theory.decisions import sampling
 from theory.decisions.eigenvalues import SPECTRA
 from theory.decisions.matrices import MATRICES
 from theory.decisions.neurons import MISALIGNMENTS, TWO_LAYERS
-from theory.decisions.outcomes import Strategy
 from theory.decisions.rates import HEIGHTS, RATES
+from theory.search.outcomes import Strategy
 
 STRATEGIES: list[Strategy] = [
     # kernels of two-layer networks

@@ -10,10 +10,10 @@ from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import RULES, Judgement, Step
 from theory.checker.rules.logic import aligned
 from theory.checker.rules.rates import FAILS, Leading
-from theory.decisions.outcomes import Argued, Countered
 from theory.derivations.leading_terms import Limit, leading_of
 from theory.errors import Unproved
 from theory.search.forms import expanded, factored
+from theory.search.outcomes import Argued, Countered
 from theory.search.points import Spot, is_true, likely_sign, spots
 from theory.search.prover import Prover
 from theory.statements.kinds import Decay, Growth

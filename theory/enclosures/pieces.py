@@ -13,7 +13,7 @@ from theory.arithmetic.balls import COMPLEX, in_balls
 from theory.arithmetic.boxes import ANALYTIC, over_box
 from theory.arithmetic.programs import Program
 from theory.arithmetic.rewriting import polynomial_in_t, tidy
-from theory.arithmetic.taylor import Expansion
+from theory.arithmetic.taylor import TaylorExpansion
 from theory.enclosures.work import afford
 from theory.errors import InputError
 from theory.kernels.recipes import KINKS
@@ -98,7 +98,7 @@ class _Switch:
         self._argument = tidy(kink.args[0] - kink.args[1]) if kink.head in ("max", "min") else kink.args[0]
         self._is_floor, self._bits, self._tally = kink.head == "floor", bits, tally
         self._width, self._loss = fmpq(1, 2 ** (bits + 1)), 0
-        self._expansion = Expansion(self._argument)
+        self._expansion = TaylorExpansion(self._argument)
         self._programs: dict[int, tuple[Program, ...]] = {}
 
     def states(self, start: fmpq, end: fmpq) -> list[_State]:

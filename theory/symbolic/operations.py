@@ -140,7 +140,7 @@ def _bessel(order: Expr, argument: Expr) -> Expr:
 
 
 @dataclass(frozen=True)
-class Function:
+class Guarded:
     apply: Callable[..., Expr]
     least: int = 1
     most: int = 1
@@ -148,26 +148,26 @@ class Function:
 
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "asinh", "acosh", "atanh")
 
-FUNCTIONS: dict[str, Function] = {
-    "exp": Function(exponential),
-    "log": Function(sympy.log, most=2),
-    "log2": Function(lambda x: sympy.log(x, 2)),
-    "log10": Function(lambda x: sympy.log(x, 10)),
-    "sqrt": Function(lambda x: power(x, sympy.S.Half)),
-    "root": Function(lambda x, order: power(x, checked(1 / order)), 2, 2),
-    **{name: Function(_limited(getattr(sympy, name), 10**50)) for name in _CIRCULAR},
-    **{name: Function(_limited(getattr(sympy, name), _LARGEST_GROWTH)) for name in ("sinh", "cosh", "tanh")},
-    "abs": Function(sympy.Abs),
-    "sign": Function(lambda x: sympy.sign(x, evaluate=x.is_number)),
-    "max": Function(sympy.Max, 2, 8),
-    "min": Function(sympy.Min, 2, 8),
-    "floor": Function(_limited(sympy.floor, 10**50)),
-    "ceil": Function(_limited(sympy.ceiling, 10**50)),
-    "erf": Function(_limited(sympy.erf, 10**6)),
-    "erfc": Function(_limited(sympy.erfc, 80)),
-    "gamma": Function(_limited(sympy.gamma, LARGEST_FACTORIAL + 1)),
-    "factorial": Function(_limited(sympy.factorial, LARGEST_FACTORIAL)),
-    "factorial2": Function(_limited(_double_factorial, LARGEST_FACTORIAL)),
-    "binomial": Function(_binomial, 2, 2),
-    "besseli": Function(_limited(_bessel, LARGEST_FACTORIAL), 2, 2),
+FUNCTIONS: dict[str, Guarded] = {
+    "exp": Guarded(exponential),
+    "log": Guarded(sympy.log, most=2),
+    "log2": Guarded(lambda x: sympy.log(x, 2)),
+    "log10": Guarded(lambda x: sympy.log(x, 10)),
+    "sqrt": Guarded(lambda x: power(x, sympy.S.Half)),
+    "root": Guarded(lambda x, order: power(x, checked(1 / order)), 2, 2),
+    **{name: Guarded(_limited(getattr(sympy, name), 10**50)) for name in _CIRCULAR},
+    **{name: Guarded(_limited(getattr(sympy, name), _LARGEST_GROWTH)) for name in ("sinh", "cosh", "tanh")},
+    "abs": Guarded(sympy.Abs),
+    "sign": Guarded(lambda x: sympy.sign(x, evaluate=x.is_number)),
+    "max": Guarded(sympy.Max, 2, 8),
+    "min": Guarded(sympy.Min, 2, 8),
+    "floor": Guarded(_limited(sympy.floor, 10**50)),
+    "ceil": Guarded(_limited(sympy.ceiling, 10**50)),
+    "erf": Guarded(_limited(sympy.erf, 10**6)),
+    "erfc": Guarded(_limited(sympy.erfc, 80)),
+    "gamma": Guarded(_limited(sympy.gamma, LARGEST_FACTORIAL + 1)),
+    "factorial": Guarded(_limited(sympy.factorial, LARGEST_FACTORIAL)),
+    "factorial2": Guarded(_limited(_double_factorial, LARGEST_FACTORIAL)),
+    "binomial": Guarded(_binomial, 2, 2),
+    "besseli": Guarded(_limited(_bessel, LARGEST_FACTORIAL), 2, 2),
 }
