@@ -1,4 +1,4 @@
-"""What the mathematics says: SymPy derives, mpmath evaluates, python-flint encloses.
+"""What the mathematics says: a search proposes, a checker decides, python-flint encloses.
 
 The public names are those of ``__init__.pyi``. Each is imported on first use.
 """
