@@ -5,19 +5,21 @@ Terms and regions are listed once, parts first, and are referred to as t0, t1, �
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from theory.checker.check import MOST_SIZE, Rejected, Theorem, check
-from theory.checker.goals import Counterexample
+from theory.checker.goals import Counterexample, goals
 from theory.checker.judgements import NOTIONS, Judgement, Step, in_order
-from theory.errors import InputError
+from theory.errors import InputError, Unproved
 from theory.statements.kinds import Decay, Eigenvalues, MatrixEquations, Mean, Relation, Tail
+from theory.statements.matrices import MATRIX, misplaces_matrix
 from theory.statements.regions import Domain, Region
 from theory.terms.facts import COMPARISONS
 from theory.terms.functions import FUNCTIONS
 from theory.terms.printing import text
-from theory.terms.term import E, Name, Number, Quantity, Term, Word, binomial, subterms
+from theory.terms.term import E, Name, Number, Quantity, Term, Word, binomial, is_a, subterms
 
 FORMAT = 1
 MOST_ENTRIES = 500_000
@@ -38,6 +40,7 @@ _LEAVES = {
     "name": (Name, r"(?!pi$|π$)[A-Za-zΑ-Ωα-ωℓ][A-Za-zΑ-Ωα-ω0-9_]{0,60}"),
     "word": (Word, r"[\w -]{1,60}"),
 }
+_LOOK_ALIKES = str.maketrans("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEZHIKMNOPTYXo")
 
 
 class _Writer:
@@ -173,8 +176,11 @@ def _require_unambiguous(statement: Any) -> None:
     if said.size > MOST_SIZE:
         raise ValueError("its statement is past the limit on size")
     parts = list(subterms(said))
-    symbols = [part for part in parts if isinstance(part, Name) or part == E]
-    if len(set(map(text, symbols))) < len(symbols):
+    symbols = {part for part in parts if isinstance(part, Name) or part == E or is_a(part, MATRIX)}
+    with suppress(Unproved):  # a kind of statement may bring names of its own, such as θ or ε
+        meant = Term("and", *_terms_in(goals(statement)))
+        symbols |= {part for part in subterms(meant) if isinstance(part, Name)}
+    if len({text(symbol).translate(_LOOK_ALIKES) for symbol in symbols}) < len(symbols):
         raise ValueError("two symbols of its statement print alike")
     region = (statement.of if isinstance(statement, Counterexample) else statement).region
     for name in sorted(said.names - set(region.variables)):
@@ -182,7 +188,7 @@ def _require_unambiguous(statement: Any) -> None:
             raise ValueError(f"{name} has no domain, and does not look like a variable")
     for part in parts:
         has_word = not isinstance(part, Quantity) and any(isinstance(each, Word) for each in part.args)
-        if has_word or (part.head == "choose" and part != binomial(*part.args)):
+        if has_word or misplaces_matrix(part) or (part.head == "choose" and part != binomial(*part.args)):
             raise ValueError("a part of its statement prints like another formula")
 
 

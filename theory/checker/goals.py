@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 
 from theory.checker.judgements import F, Judgement, require, require_ordered
 from theory.statements.kinds import Eigenvalues, Part, Relation
-from theory.statements.notions import mu
+from theory.statements.notions import SUM, mu
 from theory.statements.regions import Region
 from theory.terms.facts import COMPARISONS, both, either, equal, opposite
-from theory.terms.term import Term
+from theory.terms.term import Term, binds, is_a, subterms
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,9 @@ def _read(statement: Provable) -> tuple[list[Term], Region]:
     facts, region = _READINGS[type(statement)](statement)
     require(facts, "it says nothing")
     require_ordered(region)
+    # A reader gives a value to more integrals and eigenvalues than the rules do, such as a reversed integral.
+    binders = (part for fact in region.hypotheses for part in subterms(fact) if binds(part))
+    require(all(is_a(part, SUM) for part in binders), "a hypothesis speaks of what may have no value")
     return facts, region
 
 

@@ -1,5 +1,6 @@
 """Real matrices of any size, and gradient descent on a linear model. None of these terms is a number."""
 
+import re
 from functools import partial, reduce
 
 from theory.terms.printing import latex, text
@@ -41,6 +42,19 @@ DESCENT = Notion(
 SHAPE = Notion("shape", "#1 is @2 × @3", r"#1 \in \mathbb{R}^{@2 \times @3}")
 INVERTIBLE = Notion("invertible", "#1 is invertible", r"#1 \text{ is invertible}")
 SAME = Notion("equal matrices", "#1 = #2", "#1 = #2")
+
+# Which arguments are matrices, and which are not.
+_MAKE_MATRICES = {MATRIX: "-", IDENTITY: "-", SCALED: "-M", TRANSPOSE: "M", INVERSE: "M", DESCENT: "--MM-"}
+_MAKE_MATRICES |= dict.fromkeys((PLUS, MINUS, TIMES), "MM")
+_PLACES = _MAKE_MATRICES | {SHAPE: "M--", INVERTIBLE: "M", SAME: "MM"}
+
+
+def misplaces_matrix(value: Term) -> bool:
+    """It takes a matrix for a number or a number for a matrix, or is a matrix whose name is no letter."""
+    if is_a(value, MATRIX) and not re.fullmatch("[A-Za-zΑ-Ωα-ω]⁺?", text(value)):
+        return True
+    found = "".join("M" if part.label in _MAKE_MATRICES else "-" for part in value.args)
+    return found != _PLACES.get(value.label, "-" * len(found))
 
 
 def times(*factors: Term) -> Term:

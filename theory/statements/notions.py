@@ -55,8 +55,6 @@ def _kernel_shown(kernel: Term, angle: Term, place: int) -> str:
     """A kernel with a name needs no angle. One whose angle is not θ says so, or θ would look bound."""
     if angle != theta:
         return "#1 ↦ #2" if place else r"#1 \mapsto #2"
-    if angle != theta:
-        return "#1 ↦ #2" if place else r"#1 \mapsto #2"
     if not (is_a(kernel, NAMED_KERNEL) or is_a(kernel, NETWORK_KERNEL)):
         return "#2"
     if place:

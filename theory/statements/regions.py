@@ -172,7 +172,7 @@ class Region:
 
     def text(self) -> str:
         parts = [domain._shown(text(Name(name)), False) for name, domain in self.domains]
-        parts += map(text, self.hypotheses)
+        parts += (f"({text(fact)})" if fact.head == "or" else text(fact) for fact in self.hypotheses)
         return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
 
     def latex(self) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from theory.checker.evident import conditions
 from theory.checker.judgements import Judgement, Lemma, label, meaning, require, within
 from theory.checker.schemas import Instance, schema
+from theory.checker.work import spend
 from theory.statements.neurons import GATE, GAUSSIAN, w1, w2
 from theory.statements.notions import INTEGRAL
 from theory.statements.regions import POSITIVE, Domain, Region
@@ -95,6 +96,7 @@ def gaussian_moments(region: Region, mean: Term, *triples: Term) -> Instance:
         inside = within(inside, x, Domain())
     x, *others = variables
     summands, means = [], []
+    spend(3 * len(triples) * len(variables))
     for size, power, rest in zip(triples[::3], triples[1::3], triples[2::3], strict=True):
         require(size.names.isdisjoint(map(label, variables)), "a multiplier is not constant")
         require(x.label not in rest.names, "a factor is not independent")

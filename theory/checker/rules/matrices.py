@@ -41,7 +41,7 @@ class TaylorExpansion:
 
 
 def expansion(region: Region, value: Term) -> TaylorExpansion:
-    spend(30)
+    spend(30 + len(region.hypotheses) / 4)
     itself: list[tuple[Term, Monomial]] = [(ONE, ((value, False),))]
     if is_a(value, m.MATRIX):
         shapes = [x.args[1:] for x in region.hypotheses if is_a(x, m.SHAPE) and x.args[0] == value]
@@ -59,6 +59,7 @@ def expansion(region: Region, value: Term) -> TaylorExpansion:
     if is_a(value, m.SCALED):
         size, inner = value.args
         x = expansion(region, inner)
+        spend(5 * len(x.summands))
         return TaylorExpansion(
             x.shape, [(size * c, word) for c, word in x.summands], [*x.premises, defined(size)]
         )
@@ -67,6 +68,7 @@ def expansion(region: Region, value: Term) -> TaylorExpansion:
     if is_a(value, m.INVERSE) and not others:
         return TaylorExpansion(x.shape, itself, [m.INVERTIBLE(*value.args)])
     if is_a(value, m.TRANSPOSE) and not others:
+        spend(sum(1 + len(word) for _, word in x.summands))
         turned = [(c, tuple((factor, not flag) for factor, flag in word[::-1])) for c, word in x.summands]
         return TaylorExpansion(x.shape[::-1], turned, x.premises)
     (y,) = others
