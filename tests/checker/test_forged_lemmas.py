@@ -129,7 +129,9 @@ DEEP = gaussian_mean([Name(f"x_{i}") for i in range(100)], ONE)
 COSTLY = {
     "transposes": step("matrix_algebra", m.SAME(nested(m.TRANSPOSE, MANY, 200), A), squares(A, C)),
     "multiples": step(
-        "matrix_algebra", m.SAME(nested(lambda inner: m.SCALED(1, inner), MANY, 200), A), squares(A, C)
+        "matrix_algebra",
+        m.SAME(nested(lambda inner: m.SCALED(1, inner), MANY, 200), m.IDENTITY(2)),
+        squares(A, C),
     ),
     "means": step("gaussian_moments", equal(0, 0), ANYWHERE, DEEP, *[ONE, Number(2), ONE] * 1000),
 }
