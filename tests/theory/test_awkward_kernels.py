@@ -4,7 +4,14 @@ import mpmath
 import pytest
 from flint import arb, ctx
 
-from theory import eigenvalue_table, formula_kernel, named_kernel, predict_learning
+from theory import (
+    closed_form,
+    eigenvalue_table,
+    formula_kernel,
+    named_kernel,
+    network_kernel,
+    predict_learning,
+)
 from theory.errors import InputError
 from theory.terms.decimals import decimal
 
@@ -73,3 +80,26 @@ def test_every_digit_of_a_long_count_of_steps():
     with mpmath.workdps(80):
         steps = mpmath.log("0.1") / mpmath.log1p(-mpmath.mpf("1e-30") * 3 / 1024)
         assert prediction.degrees[4].steps == int(mpmath.ceil(steps))
+
+
+@pytest.mark.parametrize(
+    ("constant", "value"),
+    [
+        ("sqrt(1+" * 28 + "2" + ")" * 28, (1 + 5**0.5) / 2),
+        ("sqrt(10^2999+7)/10^1499", 10**0.5),
+        ("log(1+sqrt(2))", 0.881373587019543),
+    ],
+    ids=["nested", "huge", "irrational"],
+)
+def test_a_constant_that_sympy_labours_over_costs_no_table(constant, value):
+    linear = formula_kernel(f"t ({constant})")
+    assert float(eigenvalue_table(linear, max_degree=1).spectrum[1]) == pytest.approx(value / 2)
+    network = network_kernel("ntk", weight_std=constant)
+    assert float(eigenvalue_table(network, max_degree=1).spectrum[1]) == pytest.approx(value**4 / 4)
+
+
+def test_a_closed_form_comes_back_whole_from_a_worker():
+    term = closed_form(formula_kernel("t log(1+sqrt(2))"))
+    assert str(term.at(1, 2)) == "log(1 + sqrt(2))/3"
+    assert term.derivation.steps
+    assert closed_form(formula_kernel("t " + "sqrt(1+" * 28 + "2" + ")" * 28), seconds=60) is None

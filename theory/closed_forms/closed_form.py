@@ -21,7 +21,7 @@ from theory.closed_forms.general_term import Branch, GeneralTerm
 from theory.concentration.derivation import Derivation, RecordedStep
 from theory.derivations.eigenvalues import DerivedBranch, general_term
 from theory.derivations.sphere import shape
-from theory.errors import InputError, Unproved
+from theory.errors import InputError, OutOfTime, Unproved
 from theory.kernels.kernel import Kernel
 from theory.kernels.views import term_of
 from theory.search.forms import factors_of
@@ -31,13 +31,16 @@ from theory.statements.regions import Region, every_other, exactly, integers, wh
 from theory.symbolic.conversion import to_sympy
 from theory.terms.facts import equal
 from theory.terms.precision import alone, precision
-from theory.terms.term import ZERO, Name, Term, is_a, replaced, substitute, subterms
+from theory.terms.term import ZERO, Name, Number, Term, is_a, replaced, substitute, subterms
 from theory.terms.values import Value, as_ball, value_at
+from theory.worker import in_worker
 
 SECONDS = 8  # when numbers would do
 GENERAL_SECONDS = 60  # when the formula itself is asked for
 
 _WORK_A_SECOND = 1e6
+_BACKSTOP = 5  # seconds, besides twice those that are counted
+_DEEPEST_CONSTANT = 16  # SymPy's time on a constant doubles with each level
 _LARGEST_EVALUATED = 24
 
 
@@ -184,15 +187,25 @@ class ClosedForm:
 @lru_cache(maxsize=64)
 def checked_form(kernel: Kernel, dim: int | None, seconds: float = SECONDS) -> ClosedForm | None:
     """Work is counted, at about so many seconds' worth, so that every machine has the same outcome."""
-    work = seconds * _WORK_A_SECOND
-    if kernel.recipe.is_wave_polynomial:
-        with suppress(Unproved, TooMuchWork, InputError):
-            branches = _replayed(kernel.recipe.result, dim == 1, work)
-            with allowance(work):
-                views = _Views(kernel, branches, dim)
-                return ClosedForm(
-                    branches, dim, GeneralTerm(tuple(map(views.verified, branches))), views.derivation
-                )
+    constants = [part for part in subterms(kernel.recipe.result) if not part.names]
+    depth = max((part.depth for part in constants), default=0)
+    if not kernel.recipe.is_wave_polynomial or depth > _DEEPEST_CONSTANT:
+        return None
+    if all(x.head == "pi" for part in constants for x in part.args if not isinstance(x, Number)):
+        return _derived(kernel, dim, seconds * _WORK_A_SECOND)
+    # SymPy's work on other constants cannot be counted, so it is done where it can be stopped.
+    with suppress(OutOfTime):
+        return in_worker(_derived, kernel, dim, seconds * _WORK_A_SECOND, seconds=_BACKSTOP + 2 * seconds)
+    return None
+
+
+def _derived(kernel: Kernel, dim: int | None, work: float) -> ClosedForm | None:
+    with suppress(Unproved, TooMuchWork, InputError):
+        branches = _replayed(kernel.recipe.result, dim == 1, work)
+        with allowance(work):
+            views = _Views(kernel, branches, dim)
+            shown = GeneralTerm(tuple(map(views.verified, branches)))
+            return ClosedForm(branches, dim, shown, views.derivation)
     return None
 
 

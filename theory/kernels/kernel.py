@@ -52,6 +52,9 @@ class Kernel:
                 raise AttributeError(f"a kernel has no attribute {name!r}")
             return vars(self).setdefault(name, self._view(name))
 
+    def __dir__(self) -> set[str]:
+        return {*super().__dir__(), "formula", "steps", "diagonal"}
+
     @alone
     def _view(self, name: str) -> Any:
         if name == "_identity":

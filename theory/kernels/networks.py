@@ -5,6 +5,7 @@ With inputs of norm √(d+1), S₀ = T₀ = w²t + b². Each hidden layer, with 
     S ← w² E[σ(u) σ(v)] + b²,        T ← S + w² E[σ′(u) σ′(v)] T.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeAlias
@@ -28,6 +29,7 @@ from theory.terms.term import ONE, ZERO, Name, Number, Term
 KINDS = ("ntk", "nngp")
 MOST_DEPTH = 128
 MOST_STD = 100
+_MOST_SPELLED = 12  # parts
 
 Constant: TypeAlias = str | int | float | Expr | Term
 
@@ -78,12 +80,19 @@ def network_kernel(
 
 
 def _name(layers: Layers) -> str:
-    slope, weight, bias = (expression_of(tidy(x)) for x in (layers.slope, layers.weight_std, layers.bias_std))
-    name = (
-        f"{layers.kind} of depth {layers.depth}, {layers.activation}{f' of slope {slope}' if slope else ''}"
-    )
+    slope, weight, bias = (_spelled(tidy(x)) for x in (layers.slope, layers.weight_std, layers.bias_std))
+    name = f"{layers.kind} of depth {layers.depth}, {layers.activation}"
+    name += f" of slope {slope}" * (slope != "0")
     name += f", weight std {weight}, bias std {bias}"
     return f"{name}, {layers.frozen} layer frozen" if layers.frozen else name
+
+
+def _spelled(constant: Term) -> str:
+    """As SymPy writes it, unless it is intricate or too large for SymPy."""
+    with suppress(InputError):
+        if constant.size <= _MOST_SPELLED:
+            return str(expression_of(constant))
+    return ascii_text(constant)
 
 
 @lru_cache(maxsize=32)
