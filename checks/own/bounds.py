@@ -59,7 +59,10 @@ def bound_claim(
     meanings |= {"eps": "the size of the error"} if error is None else {"delta": "the chance of failure"}
     if "C" in used:
         meanings["C"] = "a constant to be found"
-    is_provable = statistic.family is not None and not is_function and "C" not in used
+    family = statistic.family
+    is_provable = family is not None and not is_function and "C" not in used
+    if family is not None and "kappa" in used and not isinstance(family.source, str):
+        is_provable &= family.supremum > 0  # a proof is for κ > 0
     setting = f", {statistic.setting}" if statistic.setting else ""
     return Claim(
         id=id or f"bound.{statistic.name}",

@@ -13,7 +13,7 @@ import sympy
 from sympy import Basic, Derivative, Eq, Expr, Le, Lt, Symbol
 
 from theory.checker.check import check_steps
-from theory.checker.evident import is_evident, truth_at
+from theory.checker.evident import conditions, is_evident, truth_at
 from theory.checker.judgements import MEANINGS, RULES, Judgement, Lemma, Step, in_order
 from theory.checker.rules.calculus import derivative, interior
 from theory.checker.work import TooMuchWork, allowance
@@ -23,7 +23,7 @@ from theory.errors import Disproved, InputError, Unproved
 from theory.search.points import spots
 from theory.statements.notions import INTEGRAL, SUM
 from theory.statements.regions import Region, integers
-from theory.terms.facts import defined, unequal
+from theory.terms.facts import at_most, defined, opposite, unequal
 from theory.terms.functions import FUNCTIONS
 from theory.terms.term import Quantity, Term, Word, is_a, replaced, substitute, subterms, whole_literal
 from theory.terms.values import NoValue, ball_at
@@ -37,13 +37,21 @@ _WITH_POLES = ("inv", "log", "gamma", "factorial", "tan", "cot", "sec", "csc")
 
 @dataclass(frozen=True)
 class RecordedStep:
-    """``proof`` is what the checker replayed, in the ``names`` of its symbols. A citation has none."""
+    """``proof`` is what the checker replayed, in the ``names`` of its symbols. A citation has none.
+
+    Only ``record`` gives it one, so a step that was made or altered by hand is a citation.
+    """
 
     reason: str
     relation: Basic
     lemma: Lemma | None = None
-    proof: tuple[Step, ...] = field(default=(), compare=False, repr=False)
+    proof: tuple[Step, ...] = field(default=(), init=False, compare=False, repr=False)
     names: Mapping[str, Expr] = field(default_factory=dict, compare=False, repr=False)
+
+
+def record(derivation: "Derivation", step: RecordedStep, proof: tuple[Step, ...]) -> None:
+    object.__setattr__(step, "proof", proof)
+    derivation.steps.append(step)
 
 
 @contextmanager
@@ -64,16 +72,22 @@ def replayed(*roots: Step) -> tuple[Step, ...]:
 
 
 def supposing_values(region: Region, *values: Term) -> Region:
-    """Away from their poles, where SymPy gives them no value either."""
-    facts = []
+    """Away from their poles, where SymPy gives them no value either.
+
+    A hypothesis also says that its own terms are real, so that is shown first: √t is not, at t < 0.
+    """
+    supposed = region
     for part in subterms(Term("and", *values), into_quantities=False):
-        if part.head in _WITH_POLES and all(x.head != "binomial" for x in subterms(part)):
-            facts.append(
-                unequal(part.args[0], 0) if part.head == "log" else FUNCTIONS[part.head].domain(*part.args)
-            )
+        if part.head in _WITH_POLES and part.names and all(x.head != "binomial" for x in subterms(part)):
+            fact = unequal(part.args[0], 0) if part.head == "log" else FUNCTIONS[part.head].domain(*part.args)
         elif isinstance(part, Quantity) and part.notion not in MEANINGS:
-            facts.append(defined(part))
-    return region.given(*(fact for fact in facts if fact.names and not is_evident(Judgement(fact, region))))
+            fact, supposed = defined(part), supposing_values(supposed, *part.args)
+        else:
+            continue
+        if not is_evident(Judgement(fact, region)):
+            replayed(*map(Averages().prove, conditions(supposed, *part.args)))
+            supposed = supposed.given(fact)
+    return supposed
 
 
 def _closed_forms(prover: Averages, words: Translation, value: Term, region: Region) -> list[Step]:
@@ -86,6 +100,9 @@ def _closed_forms(prover: Averages, words: Translation, value: Term, region: Reg
             if is_a(part, INTEGRAL):
                 primitive = words.read(sympy.integrate(words.expression(body), symbol))
                 found.append(prover.lemma("fundamental", region, part, primitive))
+                continue
+            if prover.holds(opposite(at_most(low, high)), region):
+                found.append(prover.lemma("empty_sum", region, part))
                 continue
             inner = _closed_forms(prover, words, body, region.with_domain(index.label, integers(low, high)))
             each = words.expression(replaced(body, _sides(inner))).xreplace({symbol: running})
@@ -103,9 +120,14 @@ def _sides(equations: list[Step]) -> dict[Term, Term]:
 
 def _proved(words: Translation, fact: Term, region: Region) -> Step:
     prover = Averages(depth=6)
-    if not (sums := _closed_forms(prover, words, fact, region)):
-        return prover.prove(Judgement(fact, region))
-    return prover.by("rewrite", Judgement(fact, region), *sums)
+    goal, sums = Judgement(fact, region), _closed_forms(prover, words, fact, region)
+    for part in subterms(fact, into_quantities=False):
+        if is_a(part, SUM) and part not in _sides(sums):
+            ways = (forwards := at_most(*part.args[2:])), opposite(forwards)
+            if not any(way in region.hypotheses or prover.holds(way, region) for way in ways):
+                prover.learn(*(_proved(words, fact, region.given(way)) for way in ways))
+                return prover.by("cases", goal, forwards)
+    return prover.by("rewrite", goal, *sums) if sums else prover.prove(goal)
 
 
 @dataclass
@@ -128,7 +150,7 @@ class Derivation:
             values = {words.name(symbol).label: words.term(value) for symbol, value in where.items()}
             sides = [substitute(words.term(side), values) for side in relation.args]
             proof = replayed(_proved(words, Term(sign, *sides), supposing_values(words.region, *sides)))
-        self.steps.append(RecordedStep(reason, relation, proof=proof))
+        record(self, RecordedStep(reason, relation), proof)
 
     def equal(self, reason: str, left: Expr, right: Expr, *, where: Where = EVERYWHERE) -> Expr:
         """Check left = right. Returns right."""
@@ -162,12 +184,15 @@ class Derivation:
             inside = words.region.with_domain(name.label, interior(words.region[name.label]))
             if (domain := words.region[name.label]).step:  # its ends are values that it takes
                 inside = words.region.with_domain(name.label, replace(domain, step=0, residue=0))
-            region = inside.given(*(fact for fact in smooth if not is_evident(Judgement(fact, inside))))
+            facts = (each for fact in smooth for each in (fact.args if fact.head == "and" else (fact,)))
+            region = inside.given(
+                *(x for x in (*facts, defined(found)) if not is_evident(Judgement(x, inside)))
+            )
             proof = replayed(
                 _proved(words, Term("=", found, stated), supposing_values(region, found, stated))
             )
         relation = Eq(Derivative(primitive, variable), slope, evaluate=False)
-        self.steps.append(RecordedStep(reason, relation, proof=proof))
+        record(self, RecordedStep(reason, relation), proof)
         return slope
 
     def cite(self, lemma: Lemma, reason: str, conclusion: Basic) -> None:

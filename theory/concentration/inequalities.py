@@ -6,19 +6,28 @@ that is stated, as a paper would, is checked and then used in place of the deriv
 the expectation. The checker replays each call, and whatever cannot be shown raises Unproved.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, Function, Le, Min, Sum, Symbol
+from sympy import Add, Expr, Function, Le, Max, Min, Sum, Symbol
 
 from theory import summands, symbols
-from theory.checker.judgements import RULES, Step
+from theory.checker.evident import is_evident
+from theory.checker.judgements import RULES, Judgement, Step
 from theory.checker.rules.probability import Average
-from theory.concentration.derivation import Derivation, RecordedStep, replayed, searching, supposing_values
+from theory.concentration.derivation import (
+    Derivation,
+    RecordedStep,
+    record,
+    replayed,
+    searching,
+    supposing_values,
+)
 from theory.concentration.translation import Translation
 from theory.derivations.averages import Averages, value_of
-from theory.derivations.tail_order import weakened
+from theory.derivations.tail_order import exponentials, split, weakened
 from theory.errors import Unproved
 from theory.statements.notions import eps, n
 from theory.statements.regions import Region, integers
@@ -26,6 +35,7 @@ from theory.statements.sampling import (
     AT_POINT,
     CHANCE,
     DEVIATION,
+    LAMBDA,
     LARGEST,
     MODE_SIZE,
     SAMPLE_MEAN,
@@ -35,7 +45,7 @@ from theory.statements.sampling import (
 )
 from theory.terms.facts import at_most, below, whole
 from theory.terms.functions import floor, maximum
-from theory.terms.term import ONE, ZERO, Term, fresh, is_a, replaced, substitute
+from theory.terms.term import ONE, ZERO, Term, fresh, is_a, replaced, substitute, subterms, total
 
 _AT_ONCE = 4  # statistics in one WORST_RATIO
 
@@ -52,6 +62,14 @@ class Chance(Function):
 
 class _WhereItHasValues(Averages):
     """A tail divides by a size that may be 0, as that of K cos y is. It is shown wherever the size is not."""
+
+    has_frequencies = True
+
+    def _of_product(self, point: Term, factors: list[Term], region: Region) -> Step:
+        step = super()._of_product(point, factors, region)
+        if not self.has_frequencies and any(is_a(part, LAMBDA) for part in subterms(value_of(step))):
+            raise Unproved("an eigenvalue would be both that of a frequency and that of a mode")
+        return step
 
     def nonzero(self, size: Term, region: Region) -> Region:
         return region if self.holds(below(0, size), region) else region.given(below(0, size))
@@ -70,7 +88,8 @@ def _apply(
 ) -> Expr:
     summand = sympy.sympify(summand, strict=True)
     waves = any(wave.has(summands.x, summands.y) for wave in summand.atoms(sympy.cos, sympy.sin))
-    words = Translation(waves=waves, modes=frozenset(mode.args[0] for mode in summand.atoms(summands.Mode)))
+    modes = frozenset(mode.args[0] for mode in summand.atoms(summands.Mode))
+    words = Translation(waves=waves, modes=modes)
     with searching():
         words.term(symbols.n * symbols.eps)
         function, centre, *given = (None if x is None else words.term(x) for x in (summand, about, *stated))
@@ -80,8 +99,9 @@ def _apply(
         mean = SAMPLE_MEAN(y, function, n)
         statistic = DEVIATION(SAMPLE_MEAN(x, mean, n) if pairs else mean, centre or found.expected)
         chance = CHANCE(AT_POINT(x, statistic, ONE) if is_row else statistic, eps)
-        sizes = [fact for fact in words.region.hypotheses if fact.head == "≤"]
-        (step,) = replayed(inequality(_WhereItHasValues(sizes), chance, words.region, *given))
+        prover = _WhereItHasValues([fact for fact in words.region.hypotheses if fact.head == "≤"])
+        prover.has_frequencies = not (modes and (waves or sympy.S.Zero in modes))
+        (step,) = replayed(inequality(prover, chance, words.region, *given))
         tail = value_of(step)
         if step.rule == "bernstein_pairs":  # with no gap left the formula is 2, which bounds every chance
             gap = step.arguments[-1]
@@ -89,7 +109,7 @@ def _apply(
             tail = replaced(tail, {gap: maximum(0, gap)})
         bound = words.expression(tail)
     rule, relation = RULES[step.rule], Le(Chance(Function("error")(summand)), bound, evaluate=False)
-    derivation.steps.append(RecordedStep(rule.says, relation, rule.lemma, (step,), words.symbols))
+    record(derivation, RecordedStep(rule.says, relation, rule.lemma, words.symbols), (step,))
     return bound
 
 
@@ -161,21 +181,39 @@ def union_bound(
         words.term(symbols.eps + Add(*(count for count, _ in counted)))
         steps = [_repeated(prover, words, count, shown[tail].proof[0]) for count, tail in counted]
         proof = replayed(*_joined(prover, steps))
+        counted = [(_counted(words, count), tail) for count, tail in counted]
     if events is not None:
         derivation.equal("every event is counted", Add(*(count for count, _ in counted)), events)
     bound = Add(
         *(Sum(c.function * tail, *c.limits) if isinstance(c, Sum) else c * tail for c, tail in counted)
     )
     relation, lemma = Le(Chance(Symbol("error")), bound, evaluate=False), RULES["union_bound"].lemma
-    derivation.steps.append(RecordedStep("the largest error", relation, lemma, proof, words.symbols))
+    record(derivation, RecordedStep("the largest error", relation, lemma, words.symbols), proof)
     return bound
+
+
+def _counted(words: Translation, count: Expr) -> Expr:
+    """A count that is nowhere negative, even where the proof of its tail supposes a size not to be 0."""
+    times, limits = (count.function, count.limits) if isinstance(count, Sum) else (count, ())
+    prover, region, forwards = Averages(), Region(words.region.domains), list[tuple[Expr, ...]]()
+    for index, low, high in reversed(limits):
+        first, last = words.term(low), words.term(high)
+        end = Max(high, low - 1)  # SymPy would subtract the terms of a sum that runs backwards
+        with suppress(Unproved):
+            replayed(prover.prove(Judgement(at_most(first, last + 1), region)))
+            end = high
+        forwards.insert(0, (index, low, end))
+        others = tuple(item for item in region.domains if item[0] != words.name(index).label)
+        region = Region(others).with_domain(words.name(index).label, integers(first, last))
+    replayed(prover.prove(Judgement(at_most(0, words.term(times)), region)))
+    return Sum(times, *forwards) if limits else times
 
 
 def _repeated(prover: Averages, words: Translation, count: Expr, each: Step) -> Step:
     """For the largest of so many statistics of one kind, which a sum's indices tell apart."""
     times, limits = (count.function, count.limits) if isinstance(count, Sum) else (count, ())
     indices, tail = [words.name(limit[0]) for limit in limits], value_of(each)
-    ends = [(words.read(low), words.read(high)) for _, low, high in limits]
+    ends = [(words.term(low), words.term(high)) for _, low, high in limits]
     bound = {index.label for index in indices}
     domains = tuple(item for item in words.region.domains if item[0] not in bound)
     hypotheses, sizes = [], []
@@ -193,7 +231,7 @@ def _repeated(prover: Averages, words: Translation, count: Expr, each: Step) -> 
         regions.insert(0, regions[0].with_domain(index.label, integers(low, high)))
     for size in sizes if any(fact.names & bound for fact in each.conclusion.region.hypotheses) else ():
         prover.lemma("fewer_modes", regions[0], *size)
-    many, statistic = words.read(times), each.conclusion.fact.args[0].args[0]
+    many, statistic = words.term(times), each.conclusion.fact.args[0].args[0]
     copy = fresh("copy", regions[0].names | each.conclusion.fact.names | many.names)
     last = many if prover.holds(whole(many), regions[0]) else floor(many)
     prover.special(each, regions[0].with_domain(copy.label, integers(1, last)))
@@ -223,11 +261,26 @@ def _joined(prover: Averages, steps: list[Step]) -> list[Step]:
     return _joined(prover, [union, *rest])
 
 
+def _weakenings(ours: Term, theirs: Term, region: Region) -> Iterator[Step]:
+    """Where a size in an exponent is 0, so is that term's chance. The stated bound must cover the others."""
+    valued, stated = (supposing_values(region, tail) for tail in (ours, theirs))
+    yield weakened(Averages(), ours, theirs, valued)
+    poles = [fact for fact in valued.hypotheses if fact not in region.hypotheses]
+    region = region.given(*(fact for fact in poles if is_evident(Judgement(fact, stated))))
+    for pole in (fact for fact in poles if fact not in region.hypotheses):
+        terms = exponentials(ours)
+        if pole in supposing_values(region, *(split(each)[0] for each in terms)).hypotheses:
+            raise Unproved("a factor has a pole")
+        rest = [each for each in terms if pole not in supposing_values(region, each).hypotheses]
+        if len(rest) < len(terms):
+            yield from _weakenings(total(rest), theirs, region)
+
+
 def weaken(derivation: Derivation, derived: Expr, stated: Expr) -> None:
     """Show that ``stated`` is nowhere below both 1 and ``derived``, a sum of terms a·exp(−b)."""
     with searching(f"could not show that {stated} is nowhere below the proved {derived}"):
         words = Translation()
         ours, theirs = words.term(derived), words.term(stated)
-        proof = replayed(weakened(Averages(), ours, theirs, supposing_values(words.region, ours)))
+        proof = replayed(*_weakenings(ours, theirs, words.region))
     relation = Le(Min(1, derived, evaluate=False), stated, evaluate=False)
-    derivation.steps.append(RecordedStep("the stated bound", relation, proof=proof))
+    record(derivation, RecordedStep("the stated bound", relation), proof)

@@ -7,6 +7,8 @@ from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
 from theory import summands, symbols
+from theory.checker.evident import is_evident
+from theory.checker.judgements import Judgement
 from theory.checker.rules.calculus import derivative
 from theory.errors import InputError, Unproved
 from theory.statements import sampling
@@ -15,7 +17,7 @@ from theory.statements.regions import Domain, Region, exactly, integers
 from theory.symbolic.conversion import from_sympy, to_sympy
 from theory.terms.facts import at_most, unequal
 from theory.terms.functions import SPELLINGS
-from theory.terms.term import Name, Notion, Number, Term, is_a, replaced, subterms
+from theory.terms.term import Name, Notion, Number, Term, binds, is_a, replaced, subterms, whole_literal
 
 _SHARED = (symbols.n, symbols.eps, symbols.kappa, summands.x, summands.y)
 
@@ -47,18 +49,22 @@ class Translation:
         self.symbols: dict[str, Expr] = {symbol.name: symbol for symbol in _SHARED}
         self.region = Region(((d.label, exactly(1) if waves else integers(1)),))
         self._modes = modes
+        self._functions: dict[str, type] = {}
 
     def term(self, expression: Expr | int) -> Term:
         """The region takes in the assumptions of its free symbols."""
         value = self.read(expression)
         for name in sorted(value.names - {d.label}):
             self.declare(self.symbols[name])
-        return value
+        return _signed(value, self.region)
 
     def read(self, expression: Expr | int) -> Term:
         expression = sympy.sympify(expression, strict=True)
         if expression.has(sympy.Float):
             raise Unproved(f"{expression} has a float, which is rounded")
+        for function in (call.func for call in expression.atoms(AppliedUndef)):
+            if self._functions.setdefault(str(function), function) != function:
+                raise Unproved(f"two different functions are called {function}")
         try:
             return from_sympy(expression, self._special)
         except InputError as cause:
@@ -152,11 +158,36 @@ class Translation:
             return summands.trace
         if is_a(part, sampling.NU):
             return summands.squared_eigenvalue(self.expression(part.args[-1]))
-        if is_a(part, sampling.LAMBDA) and sympy.S.Zero in self._modes:
-            raise Unproved("eigenvalue(0) would be both the constant's and that of the mode 0")
         if is_a(part, sampling.LAMBDA) or is_a(part, sampling.MODE_EIGENVALUE):
             return summands.eigenvalue(self.expression(part.args[-1]))
         raise Unproved("a part of it is no formula")
+
+
+def _signed(value: Term, region: Region) -> Term:
+    """A sum that runs backwards is 0 as a term. In SymPy it is minus the sum between its limits."""
+    if not is_a(value, SUM):
+        inner = Region() if binds(value) else region
+        return value.with_args([_signed(part, inner) for part in value.args])
+    index, summand = value.args[:2]
+    low, high = (_signed(end, region) for end in value.args[2:])
+
+    def over(first: Term, last: Term) -> Term:
+        return SUM(index, _signed(summand, _inside(region, index, first, last)), first, last)
+
+    if is_evident(Judgement(at_most(low, high + 1), region)):
+        return over(low, high)
+    return over(low, high) - over(_shifted(high, 1), _shifted(low, -1))
+
+
+def _shifted(end: Term, by: int) -> Term:
+    return end + by if (number := whole_literal(end)) is None else Number(number + by)
+
+
+def _inside(region: Region, index: Term, low: Term, high: Term) -> Region:
+    """Where the index of a sum runs. Nothing is kept of a symbol that it hides."""
+    if index.label in region.names | low.names | high.names:
+        return Region()
+    return region.with_domain(index.label, integers(low, high))
 
 
 def _unknown(identity: str, shown: str, arguments: list[Term]) -> Term:

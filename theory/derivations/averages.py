@@ -36,6 +36,10 @@ def _parts(value: Term, wanted: Callable[[Term], bool]) -> list[Term]:
     return [part for part in subterms(value, into_quantities=False) if wanted(part)]
 
 
+def _occurrences(value: Term) -> int:
+    return 1 if is_a(value, KERNEL) or is_a(value, MODE) else sum(map(_occurrences, value.args))
+
+
 def _means_in(value: Term) -> list[Term]:
     return _parts(value, lambda part: is_a(part, POINT_MEAN))
 
@@ -160,7 +164,10 @@ class Averages(Prover):
     def ranges(self, value: Term, region: Region) -> list[tuple[Term, Term, Term, list[Term]]]:
         """Ends, with the form and the ranges that give them. Some forms of a function give tighter ones."""
         known = self.evaluated(value, region)
-        forms = [known]
+        waves = _parts(known, lambda part: part.head in ("cos", "sin") and len(part.names) > 0)
+        angles = {wave: expanded(wave.args[0]) for wave in waves}
+        still = {wave: wave.with_args([at]) for wave, at in angles.items() if not at.names & {"x", "y"}}
+        forms = [known := replaced(known, still)]  # as cos(y − y) is, on the diagonal
         with suppress(Unproved):
             forms.append(linearised(known))
             if not _parts(known, lambda part: part.head in ("cos", "sin")):
@@ -207,7 +214,8 @@ class Averages(Prover):
         return ranges[place][0], length
 
     def _sizes(self, value: Term, region: Region) -> list[Term]:
-        ranges = self.ranges(value, region)
+        """A form in which kernels or modes have cancelled comes first, since bounds may not compare."""
+        ranges = sorted(self.ranges(value, region), key=lambda each: _occurrences(each[2]))
         return [expanded(abs((low + high) / 2) + (high - low) / 2, region) for low, high, *_ in ranges]
 
     def size(self, value: Term, mean: Term, region: Region, stated: Term | None, name: str = "size") -> Term:
