@@ -136,6 +136,7 @@ CASES = {
     "increasing": lambda d: built("increasing", d.point(), d.function(), d.fact(depth=1)),
     "floor_below": lambda d: built("floor_below", d.point(), d.term()),
     "floor_above": lambda d: built("floor_above", d.point(), d.term()),
+    "lower_order": lambda d: built("lower_order", d.point(), d.number(), d.number()),
     "whole_gap": lambda d: built("whole_gap", d.point(), d.term(), d.term()),
     "monotone": lambda d: (
         d.fact((x,)),

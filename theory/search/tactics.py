@@ -218,6 +218,20 @@ def by_floors(goal: Judgement) -> Iterator[Move]:
             yield _through(builds(goal.region, *part.args), move, line[1] if rises else -line[1])
 
 
+def by_bessel_orders(goal: Judgement) -> Iterator[Move]:
+    """Lower an order that is two above another, or that leads down to ±1/2."""
+    plain = _plain(goal)
+    parts = parts_named(plain, "besseli")
+    for part in parts:
+        order = number(part.args[0]) or fmpq(0)
+        steps = [number(expanded(part.args[0] - other.args[0])) or 0 for other in parts]
+        line = coefficients(plain, part, goal.region)
+        if min(steps) >= 0 and (max(steps) >= 2 or (order.q == 2 and order > 1)) and line and len(line) == 2:
+            builds = RULES["lower_order"].builds
+            assert builds is not None
+            yield _through(builds(goal.region, *part.args), Move("lower_order", part.args), -line[1])
+
+
 def by_derivative(goal: Judgement) -> Iterator[Move]:
     for x, domain in _variables(goal):
         for end, is_open in (("low", domain.open_low), ("high", domain.open_high)):
@@ -390,7 +404,7 @@ _OF_SIGNS = (
 _TACTICS: dict[str, tuple[Tactic, ...]] = {
     "<": _OF_SIGNS,
     "≤": _OF_SIGNS,
-    "=": (by_kinks, by_undone_angles, by_remainders, by_squares, by_cuts, by_both_ways),
+    "=": (by_kinks, by_undone_angles, by_bessel_orders, by_remainders, by_squares, by_cuts, by_both_ways),
     "≠": (by_one_sign, by_factors, by_kinks, by_remainders, by_cuts),
     "whole": (by_remainders,),
     "fractional": (by_remainders,),

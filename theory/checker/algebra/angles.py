@@ -68,7 +68,7 @@ def _of_multiple(ring: SignedRing, size: fmpq, part: Ratio) -> Turn:
 
 
 def _of_share(ring: SignedRing, share: fmpq) -> Turn:
-    """Of share·π. Multiples of π/12 and of π/10 are written in roots."""
+    """Of share·π. Multiples of π/12, π/10 and π/8 are written in roots."""
     quarters, zero, one = int((2 * share).floor()), ring.lifted(0), ring.lifted(1)
     rest, result = share - fmpq(quarters, 2), _multiple(ring, (zero, one), quarters % 4)
     if rest == 0:
@@ -78,6 +78,10 @@ def _of_share(ring: SignedRing, share: fmpq) -> Turn:
         return _added(
             result, _multiple(ring, (root(ring, -sine * sine + 1, fmpq(1, 2)), sine), int(10 * rest))
         )
+    if rest.q == 8:
+        two = root(ring, ring.lifted(2), fmpq(1, 2))
+        cosine = root(ring, two + 2, fmpq(1, 2)) / 2
+        return _added(result, _multiple(ring, (cosine, cosine * (two - 1)), int(rest.p)))
     if (12 * rest).q > 1:
         return _added(result, _of_multiple(ring, rest, ring.of(PI)))
     two, three = (root(ring, ring.lifted(n), fmpq(1, 2)) for n in (2, 3))

@@ -25,6 +25,10 @@ _MOST_CHOSEN = 64
 _KEEPS_WHOLE = ("add", "mul", "neg", "abs", "max", "min", "choose", "binomial")
 
 
+def _leads_with_minus(x: Ratio) -> bool:
+    return not x.top.is_zero() and x.top.leading_coefficient() < 0
+
+
 class NormalForms(SignedRing):
     """A hypothesis "quantity = term" is used to replace that quantity."""
 
@@ -62,6 +66,8 @@ class NormalForms(SignedRing):
             raise Unproved("a part of it is no number")
         if (angle := self._angle_undone(value)) is not None:
             return angle
+        if head == "asinh" and _leads_with_minus(inner := self.of(value.args[0])):
+            return -self.of(Term(head, self.written(-inner)))
         if (definition := FUNCTIONS[head].definition) is not None:
             return self.of(definition(*value.args))
         args = [self.of(part) for part in value.args]
@@ -77,11 +83,11 @@ class NormalForms(SignedRing):
             return args[0] - fraction
         if head == "choose" and (count := args[1].number) is not None and 0 <= count <= _MOST_CHOSEN:
             return math.prod(((args[0] - i) / (i + 1) for i in range(int(count))), start=self.lifted(1))
-        if head == "besseli" and self.fraction(args[0]) == 0:
-            args[0] = absolute(self, args[0])
+        if head == "besseli":
+            return self._bessel(*args)
         if head == "sign" and len(signs := self.signs(args[0])) == 1:
             return self.lifted(min(signs))
-        if head in ("sign", "erf") and not args[0].top.is_zero() and args[0].top.leading_coefficient() < 0:
+        if head in ("sign", "erf") and _leads_with_minus(args[0]):
             return -self._opaque(Term(head, self.written(-args[0])))
         return self._floor(args[0]) if head == "floor" else self._opaque(Term(head, *map(self.written, args)))
 
@@ -95,6 +101,18 @@ class NormalForms(SignedRing):
             if isinstance(found, fmpq):
                 return self.lifted(found)
         return self.atom(value)
+
+    def _bessel(self, order: Ratio, x: Ratio) -> Ratio:
+        if x.top.is_zero() and self.signs(order) == {1}:
+            return x
+        if (half := order.number) is not None and abs(2 * half) == 1 and self.signs(x) == {1}:
+            wave = exponential(self, x) - exponential(self, -x) * (2 * half)  # twice sinh x, or cosh x
+            return wave * root(self, x * self.of(PI) * 2, fmpq(-1, 2))
+        if self.fraction(order) == 0:
+            order = absolute(self, order)
+            if _leads_with_minus(x):
+                return turn(self, order * self.of(PI))[0] * self._bessel(order, -x)
+        return self._opaque(Term("besseli", self.written(order), self.written(x)))
 
     def _floor(self, x: Ratio) -> Ratio:
         """Whole summands come out."""

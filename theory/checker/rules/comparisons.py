@@ -15,6 +15,7 @@ MONOTONE = Lemma(
     "Monotone functions",
     f"On their domains {', '.join(INCREASING)} increase strictly, as does a positive power on [0, ∞).",
 )
+BESSEL = Lemma("Bessel recurrence", "I_(a−1)(x) − I_(a+1)(x) = 2a I_a(x)/x for x > 0 and every real a.")
 
 
 def gap(fact: Term) -> Term:
@@ -110,6 +111,12 @@ def floor_below(region: Region, x: Term) -> Instance:
 @schema("a floor is less than 1 below its argument")
 def floor_above(region: Region, x: Term) -> Instance:
     return below(x - 1, floor(x)), []
+
+
+@schema("lower the order", BESSEL)
+def lower_order(region: Region, order: Term, x: Term) -> Instance:
+    own, last, before = (Term("besseli", order - i, x) for i in range(3))
+    return equal(own, before - 2 * (order - 1) * last / x), [below(0, x)]
 
 
 @schema("whole numbers that differ do so by 1 or more")
