@@ -43,10 +43,11 @@ def command(
     parts = [("Proof" if len(proofs) == 1 else f"Part {i}", each) for i, each in enumerate(proofs, 1)]
     titled = parts + [("The correction", each) for each in corrected]
     lemmas = {name: statement for _, each in titled for name, statement in each.lemmas.items()}
-    trusted = [("lemma", f"{name}: {statement}") for name, statement in lemmas.items()]
+    assumed = {name for _, each in titled for name in each.details.get("assumed", ())}
+    trusted = [("assumed" if x in assumed else "lemma", f"{x}: {says}") for x, says in lemmas.items()]
 
     if out.format is Format.TEXT:
-        blocks = [labelled(f"{title}: {each.verdict}", list(_lines(each))) for title, each in titled]
+        blocks = [labelled(_heading(title, each), list(_lines(each))) for title, each in titled]
         blocks += [labelled("Taken on trust", trusted)] if trusted else []
         write("\n".join([labelled(heading, facts), *blocks]), out.output)
         return
@@ -58,6 +59,11 @@ def command(
         tables = [Table("", ("item", "text"), [*facts, *steps])]
     body = claim.record() | {"twins": twins, "evidence": proofs, "correction_evidence": corrected}
     emit(document("show", body), tables, out.format, out.output)
+
+
+def _heading(title: str, proof: Evidence) -> str:
+    assumed = "; ".join(proof.details.get("assumed", ()))
+    return f"{title}: {proof.verdict}" + f" (assumed: {assumed})" * bool(assumed)
 
 
 def _reason(reason: str, lemma: str | None) -> str:
@@ -77,4 +83,4 @@ def _table(title: str, proof: Evidence) -> Table:
         (str(number), _reason(step.reason, step.lemma), Math(step.text, step.latex))
         for number, step in enumerate(proof.steps, 1)
     ]
-    return Table(f"{title}: {proof.verdict}", ("step", "reason", "relation"), rows, [proof.summary])
+    return Table(_heading(title, proof), ("step", "reason", "relation"), rows, [proof.summary])

@@ -1,6 +1,7 @@
 """LaTeX as MathML, which browsers typeset with no script or download."""
 
 import html
+import re
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
@@ -59,7 +60,8 @@ _ATTRIBUTES = frozenset(
 def typeset(latex: str, plain: str) -> Markup:
     """The formula, or ``plain`` if the LaTeX cannot be read."""
     try:
-        return _markup(convert_to_element(latex, display="block"))
+        spaced = re.sub(r"\\sim(?![a-zA-Z])", r"\\;\\sim\\;", latex)  # the converter's tilde gets no room
+        return _markup(convert_to_element(spaced, display="block"))
     except Exception:  # the converter's errors share no base class
         return Markup("<code>{}</code>").format(plain)
 

@@ -157,7 +157,8 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
 def _on_circle(kernel: Term) -> Iterator[DerivedBranch]:
     prover, sizes = Prover(), _sizes(kernel, in_monomials=False)
     spend(sum(_WAVE_WORK * (1 + wave.power) for wave in sizes))
-    linear = _linear(prover, kernel, exactly(1), [(x, circle.wave_term(wave)) for wave, x in sizes.items()])
+    pairs = [(factored(x), circle.wave_term(wave)) for wave, x in sizes.items()]
+    linear = _linear(prover, kernel, exactly(1), pairs)
 
     def parts(region: Region) -> list[Step]:
         degrees, steps = region["k"], []

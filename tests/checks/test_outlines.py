@@ -1,0 +1,32 @@
+"""What `checks show` gives a reader."""
+
+import checks
+
+
+def outline(statement, **where):
+    result = checks.verify(claims=[checks.relation_claim(statement, where=where)]).claims[0]
+    assert result.verdict is checks.Verdict.PROVED
+    return [(step.text, step.reason) for step in result.evidence[0].steps]
+
+
+def test_the_squares_that_are_added_are_listed():
+    *squares, last = outline("x y + y z + z x <= x^2 + y^2 + z^2", x="real", y="real", z="real")
+    assert last[1] == "by adding what was shown"
+    assert len(squares) == 2
+    assert all(")²/4 ≥ 0" in text for text, _ in squares)
+
+
+def test_a_plain_derivative_is_listed():
+    lines = outline("sin(x) <= x", x="real in [0, inf)")
+    assert ("1 − cos(x) ≥ 0 for x > 0", "the sign of its derivative") in lines
+
+
+def test_a_sum_of_parts_has_plain_coefficients(cli):
+    assert "1/2·μ_k[1] + μ_k[cos(θ)] + 1/(2π)·μ_k[sin(θ)]" in cli("show", "circle.eigenvalues").out
+
+
+def test_an_assumption_stands_with_the_verdict_and_is_not_called_a_lemma(cli):
+    shown = " ".join(cli("show", "circle.eigenvalues").out.split())
+    assert "Part 1: proved (assumed: A network's limiting kernel" in shown
+    assert "assumed A network's limiting kernel is one neuron's expectation:" in shown
+    assert "lemma A network's" not in shown
