@@ -80,7 +80,7 @@ def _agreement(comparison: Comparison, entries: list[Entry], context: Context) -
     if not comparison.is_complete(entries):
         return (
             unknown,
-            f"right to {digits} digits up to k = {entries[-1].degree}, but no proof; give finite ranges",
+            f"right to {digits} digits up to k = {entries[-1].degree}, but no proof; narrow the ranges",
         )
     agreed = f"to {digits} digit{'s' * (digits > 1)}, for {statement.region.text()}"
     if unrounded and not (

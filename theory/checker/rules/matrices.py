@@ -32,7 +32,7 @@ def _of_equations(statement: MatrixEquations) -> tuple[list[Term], Region]:
 
 
 @dataclass(frozen=True)
-class TaylorExpansion:
+class Multiplied:
     """A sum of numbers times monomials. The matrix exists, and is that sum, where the ``premises`` hold."""
 
     shape: tuple[Term, ...]
@@ -40,51 +40,51 @@ class TaylorExpansion:
     premises: list[Term]
 
 
-def expansion(region: Region, value: Term) -> TaylorExpansion:
+def expansion(region: Region, value: Term) -> Multiplied:
     spend(30 + len(region.hypotheses) / 4)
     itself: list[tuple[Term, Monomial]] = [(ONE, ((value, False),))]
     if is_a(value, m.MATRIX):
         shapes = [x.args[1:] for x in region.hypotheses if is_a(x, m.SHAPE) and x.args[0] == value]
         require(shapes and len(shapes[0]) == 2, "a matrix has no size")
-        return TaylorExpansion(shapes[0], itself, [])
+        return Multiplied(shapes[0], itself, [])
     if is_a(value, m.IDENTITY):
         (size,) = value.args
-        return TaylorExpansion((size, size), [(ONE, ())], [whole(size), at_most(1, size)])
+        return Multiplied((size, size), [(ONE, ())], [whole(size), at_most(1, size)])
     if is_a(value, m.DESCENT):
         steps, step, jacobian, labels, count = value.args
         x = expansion(region, m.TIMES(m.TRANSPOSE(jacobian), labels))
         require(x.shape[1] == ONE, "the labels are no column")
         numbers = [whole(steps), at_most(0, steps), defined(step), unequal(count, 0)]
-        return TaylorExpansion(x.shape, itself, x.premises + numbers)
+        return Multiplied(x.shape, itself, x.premises + numbers)
     if is_a(value, m.SCALED):
         size, inner = value.args
         x = expansion(region, inner)
         spend(5 * len(x.summands))
-        return TaylorExpansion(
+        return Multiplied(
             x.shape, [(size * c, word) for c, word in x.summands], [*x.premises, defined(size)]
         )
     require(value.head == "quantity", "a number stands for a matrix")
     x, *others = (expansion(region, part) for part in value.args)
     if is_a(value, m.INVERSE) and not others:
-        return TaylorExpansion(x.shape, itself, [m.INVERTIBLE(*value.args)])
+        return Multiplied(x.shape, itself, [m.INVERTIBLE(*value.args)])
     if is_a(value, m.TRANSPOSE) and not others:
         spend(sum(1 + len(word) for _, word in x.summands))
         turned = [(c, tuple((factor, not flag) for factor, flag in word[::-1])) for c, word in x.summands]
-        return TaylorExpansion(x.shape[::-1], turned, x.premises)
+        return Multiplied(x.shape[::-1], turned, x.premises)
     (y,) = others
     if is_a(value, m.TIMES):
         require(x.shape[1] == y.shape[0], "the sizes in a product differ")
         length = sum(20 + c.size + len(word) for c, word in x.summands + y.summands)
         spend(length * len(x.summands) * len(y.summands))
         summands = [(a * b, first + second) for a, first in x.summands for b, second in y.summands]
-        return TaylorExpansion((x.shape[0], y.shape[1]), summands, x.premises + y.premises)
+        return Multiplied((x.shape[0], y.shape[1]), summands, x.premises + y.premises)
     require((is_a(value, m.PLUS) or is_a(value, m.MINUS)) and x.shape == y.shape, "it is no matrix")
     added = y.summands if is_a(value, m.PLUS) else [(-c, word) for c, word in y.summands]
     spend(len(x.summands) + 5 * len(added))
-    return TaylorExpansion(x.shape, x.summands + added, x.premises + y.premises)
+    return Multiplied(x.shape, x.summands + added, x.premises + y.premises)
 
 
-def collected(found: TaylorExpansion) -> dict[Monomial, Term]:
+def collected(found: Multiplied) -> dict[Monomial, Term]:
     sizes: dict[Monomial, list[Term]] = {}
     for size, word in found.summands:
         sizes.setdefault(word, []).append(size)
