@@ -1,14 +1,20 @@
 """False tails and false steps that were once accepted, and the true ones beside them."""
 
 from dataclasses import replace
+from functools import reduce
 
 import pytest
-from sympy import E, Function, Le, Rational, S, Sum, Symbol, cos, exp, log, sqrt
+from sympy import E, Function, Le, Mod, Rational, S, Sum, Symbol, cos, exp, log, sqrt
 
 from checks import bound_claim, named_statistic
 from theory import Derivation, Unproved, bernstein, formula_kernel, hoeffding, mcdiarmid, union_bound, weaken
+from theory.checker.check import Rejected, check_steps
+from theory.checker.judgements import Judgement, Step
+from theory.statements.sampling import CHANCE, LARGEST, p, q
 from theory.summands import Mode, eigenvalue, kernel, x, y
 from theory.symbols import K, eps, kappa, n
+from theory.terms.facts import at_most
+from theory.terms.term import ONE, ZERO, Term
 
 a, b, k = Symbol("a", real=True), Symbol("b", real=True), Symbol("k", integer=True)
 M, f = Symbol("M", positive=True), Function("f")
@@ -86,6 +92,28 @@ def test_what_cancels_in_a_summand_does_not_widen_its_range():
     size, variance = M * (kappa + abs(eigenvalue(1))), (M * kappa + M) ** 2
     exponent = log(bernstein(Derivation(), summand) / 2).expand(force=True)
     assert (exponent + n * eps**2 / (2 * variance + Rational(2, 3) * size * eps)).simplify() == 0
+
+
+def test_an_unknown_function_is_a_constant_only_if_it_is_real_and_free_of_the_points():
+    g = Function("g", positive=True)
+    for size in g(K), 1 + Mod(K, 3), eigenvalue(K):
+        assert hoeffding(Derivation(), size * cos(y)).equals(2 * exp(-n * eps**2 / (2 * size**2)))
+    for summand in f(K) * cos(y), g(y), g(x) * cos(y):
+        with pytest.raises(Unproved):
+            hoeffding(Derivation(), summand)
+
+
+def test_a_root_has_its_derivative_where_it_is_smooth():
+    Derivation().derivative("", sqrt(1 - a**2), a, -a / sqrt(1 - a**2))
+    with pytest.raises(Unproved):
+        Derivation().derivative("", sqrt(1 - a**2), a, -abs(a) / sqrt(1 - a**2))
+
+
+def test_a_union_pays_for_each_copy_of_its_statistic():
+    entry = reduce(lambda inner, _: Term("add", inner, inner), range(12), p)
+    arguments = (CHANCE(LARGEST(p, entry, 0, 1), 1), q, ZERO, ONE, ZERO, *[q, ONE] * 1000)
+    with pytest.raises(Rejected, match="past the limit"):
+        check_steps([Step("union_bound", arguments, Judgement(at_most(0, 1)))])
 
 
 def test_a_proof_for_positive_kappa_says_nothing_of_the_zero_kernel():

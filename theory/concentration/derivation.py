@@ -184,7 +184,7 @@ class Derivation:
             inside = words.region.with_domain(name.label, interior(words.region[name.label]))
             if (domain := words.region[name.label]).step:  # its ends are values that it takes
                 inside = words.region.with_domain(name.label, replace(domain, step=0, residue=0))
-            facts = (each for fact in smooth for each in (fact.args if fact.head == "and" else (fact,)))
+            facts = (each for fact in smooth for each in _simple_facts(fact, inside))
             region = inside.given(
                 *(x for x in (*facts, defined(found)) if not is_evident(Judgement(x, inside)))
             )
@@ -222,6 +222,17 @@ class Derivation:
         known = {(step, bool(step.proof)) for step in self.steps}
         new = {(step, bool(step.proof)): step for step in other.steps}
         self.steps.extend(step for key, step in new.items() if key not in known)
+
+
+def _simple_facts(fact: Term, region: Region) -> list[Term]:
+    """The same fact on the region, as a list and without the alternatives that evidently fail."""
+    if fact.head == "and":
+        return [each for part in fact.args for each in _simple_facts(part, region)]
+    if fact.head != "or":
+        return [fact]
+    fails = lambda x: x.head != "or" and is_evident(Judgement(opposite(x), region))  # noqa: E731
+    kept = [part for part in fact.args if not any(map(fails, _simple_facts(part, region)))]
+    return _simple_facts(kept[0], region) if len(kept) == 1 else [fact]
 
 
 def _unevaluated(kind: type, left: Expr, right: Expr) -> Basic:

@@ -74,6 +74,14 @@ class _WhereItHasValues(Averages):
     def nonzero(self, size: Term, region: Region) -> Region:
         return region if self.holds(below(0, size), region) else region.given(below(0, size))
 
+    def _tail(
+        self, rule: str, chance: Term, region: Region, shape: tuple[Term, Term, Term], *rest: Term
+    ) -> Step:
+        is_square = rule in ("hoeffding", "mcdiarmid")  # then the width is 0 only where the size is
+        return super()._tail(
+            rule, chance, self.nonzero(shape[2], region) if is_square else region, shape, *rest
+        )
+
     def written(self, width: Term, region: Region) -> Term:
         return width
 
@@ -101,7 +109,9 @@ def _apply(
         chance = CHANCE(AT_POINT(x, statistic, ONE) if is_row else statistic, eps)
         prover = _WhereItHasValues([fact for fact in words.region.hypotheses if fact.head == "≤"])
         prover.has_frequencies = not (modes and (waves or sympy.S.Zero in modes))
-        (step,) = replayed(inequality(prover, chance, words.region, *given))
+        parts = subterms(Term("and", function, *filter(None, (centre, *given))), into_quantities=False)
+        region = supposing_values(words.region, *(part for part in parts if part.label in words.unknowns))
+        (step,) = replayed(inequality(prover, chance, region, *given))
         tail = value_of(step)
         if step.rule == "bernstein_pairs":  # with no gap left the formula is 2, which bounds every chance
             gap = step.arguments[-1]

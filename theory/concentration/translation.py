@@ -1,6 +1,6 @@
 """SymPy's expressions as terms, with their symbols' assumptions as a region; and back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import sympy
 from sympy import Basic, Expr, Symbol
@@ -50,6 +50,7 @@ class Translation:
         self.region = Region(((d.label, exactly(1) if waves else integers(1)),))
         self._modes = modes
         self._functions: dict[str, type] = {}
+        self.unknowns: dict[Notion, Callable[..., Expr]] = {}  # those that are real
 
     def term(self, expression: Expr | int) -> Term:
         """The region takes in the assumptions of its free symbols."""
@@ -126,7 +127,9 @@ class Translation:
         is_read = node.is_Add or node.is_Mul or node.is_Pow or type(node).__name__ in SPELLINGS
         is_read |= isinstance(node, sympy.RisingFactorial | sympy.beta)
         if isinstance(node, AppliedUndef):
-            return _unknown(sympy.srepr(node.func), str(node.func), parts())
+            notion = _unknown(sympy.srepr(node.func), str(node.func))
+            self.unknowns |= {notion: node.func} if node.is_real else {}
+            return notion(*parts())
         if isinstance(node, sympy.Integral):
             value = from_sympy(node.function, self._special)
             for variable, *ends in node.limits:
@@ -141,9 +144,12 @@ class Translation:
             return value
         if is_read or not node.args or not node.is_real:
             return None
-        return _unknown(
-            sympy.srepr(node), type(node).__name__, list(map(self.name, sympy.ordered(node.free_symbols)))
+        notion, free = (
+            _unknown(sympy.srepr(node), type(node).__name__),
+            list(sympy.ordered(node.free_symbols)),
         )
+        self.unknowns[notion] = lambda *values: node.subs(zip(free, values, strict=True), simultaneous=True)
+        return notion(*map(self.name, free))
 
     def expression(self, value: Term) -> Expr:
         meant, names = dict(self.symbols), dict[Term, Term]()
@@ -160,6 +166,8 @@ class Translation:
             return summands.squared_eigenvalue(self.expression(part.args[-1]))
         if is_a(part, sampling.LAMBDA) or is_a(part, sampling.MODE_EIGENVALUE):
             return summands.eigenvalue(self.expression(part.args[-1]))
+        if part.label in self.unknowns:
+            return self.unknowns[part.label](*map(self.expression, part.args))
         raise Unproved("a part of it is no formula")
 
 
@@ -190,6 +198,6 @@ def _inside(region: Region, index: Term, low: Term, high: Term) -> Region:
     return region.with_domain(index.label, integers(low, high))
 
 
-def _unknown(identity: str, shown: str, arguments: list[Term]) -> Term:
+def _unknown(identity: str, shown: str) -> Notion:
     """Some function of its arguments, of which the checker knows nothing."""
-    return Notion(identity, f"{shown}(…)", rf"{shown}(\dots)")(*arguments)
+    return Notion(identity, f"{shown}(…)", rf"{shown}(\dots)")

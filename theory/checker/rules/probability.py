@@ -16,6 +16,7 @@ from theory.checker.rules.random_points import (
     require_free,
 )
 from theory.checker.schemas import Instance, schema
+from theory.checker.work import spend
 from theory.statements.kinds import Mean, Tail
 from theory.statements.notions import SUM, delta, eps
 from theory.statements.regions import POSITIVE, Region, integers, reals
@@ -302,6 +303,7 @@ def union_bound(
     events, count = list(zip(pairs[::2], pairs[1::2], strict=True)), whole_literal(singles) or 0
     stride, inside = len(events) - count, within(region, group, integers(first, last))
     require(count >= 0 and stride > 0, "no events repeat")
+    spend(3 * len(events) * chance.size)
     require_free((group,), chance, *pairs[: 2 * count])
     premises: list[Term | Judgement] = [*map(whole, (low, high, first, last)), defined(level)]
     for place, (at, tail) in enumerate(events):
