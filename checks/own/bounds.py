@@ -20,7 +20,7 @@ from theory.errors import InputError
 from theory.notation.formulas import read_term
 from theory.statements.kinds import Tail
 from theory.statements.regions import reals, where
-from theory.statements.sampling import NAMED_STATISTIC
+from theory.statements.sampling import ERRORS, NAMED_STATISTIC
 from theory.symbolic.conversion import from_sympy
 from theory.terms.term import Name, Term, Word
 
@@ -100,7 +100,9 @@ def _statement(
     ranges = {"delta": None if error is None else curve.delta, "eps": curve.eps}
     domains = {name: reals(as_printed(ends[0]), as_printed(ends[1])) for name, ends in ranges.items() if ends}
     family = statistic.family
-    subject = Word(statistic.name) if family is None else NAMED_STATISTIC(family.name, family.dim)
+    # A certificate is matched with its claim by the text, so a user's statistic must not pass for ours.
+    own = "your " * (statistic.name.partition(" ")[0] in ERRORS) + statistic.name
+    subject = Word(own) if family is None else NAMED_STATISTIC(family.name, family.dim)
     return Tail(subject, formula, where(**domains), curve.form)
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 import pytest
 from sympy import E, Function, Le, Mod, Rational, S, Sum, Symbol, cos, exp, log, sqrt
 
-from checks import bound_claim, named_statistic
+from checks import bound_claim, custom_statistic, named_statistic
 from theory import Derivation, Unproved, bernstein, formula_kernel, hoeffding, mcdiarmid, union_bound, weaken
 from theory.checker.check import Rejected, check_steps
 from theory.checker.judgements import Judgement, Step
@@ -114,6 +114,11 @@ def test_a_union_pays_for_each_copy_of_its_statistic():
     arguments = (CHANCE(LARGEST(p, entry, 0, 1), 1), q, ZERO, ONE, ZERO, *[q, ONE] * 1000)
     with pytest.raises(Rejected, match="past the limit"):
         check_steps([Step("union_bound", arguments, Judgement(at_most(0, 1)))])
+
+
+def test_a_users_statistic_does_not_print_as_a_named_one():
+    own = custom_statistic(lambda generator, n: 1.0, {"n": [4]}, name="gram")
+    assert len({bound_claim(each, tail="exp(-n * eps)").statement.text() for each in (own, "gram")}) == 2
 
 
 def test_a_proof_for_positive_kappa_says_nothing_of_the_zero_kernel():

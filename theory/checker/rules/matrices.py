@@ -60,9 +60,7 @@ def expansion(region: Region, value: Term) -> Multiplied:
         size, inner = value.args
         x = expansion(region, inner)
         spend(5 * len(x.summands))
-        return Multiplied(
-            x.shape, [(size * c, word) for c, word in x.summands], [*x.premises, defined(size)]
-        )
+        return Multiplied(x.shape, [(size * c, word) for c, word in x.summands], [*x.premises, defined(size)])
     require(value.head == "quantity", "a number stands for a matrix")
     x, *others = (expansion(region, part) for part in value.args)
     if is_a(value, m.INVERSE) and not others:
