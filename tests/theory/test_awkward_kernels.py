@@ -103,3 +103,13 @@ def test_a_closed_form_comes_back_whole_from_a_worker():
     assert str(term.at(1, 2)) == "log(1 + sqrt(2))/3"
     assert term.derivation.steps
     assert closed_form(formula_kernel("t " + "sqrt(1+" * 28 + "2" + ")" * 28), seconds=60) is None
+
+
+def test_a_trace_too_deep_for_sympy_is_a_number():
+    value = mpmath.mpf(1)
+    for _ in range(28):
+        value = mpmath.exp(-value)
+    assert float(formula_kernel("exp(-" * 28 + "t" + ")" * 28).trace) == pytest.approx(
+        float(value), rel=1e-13
+    )
+    assert str(formula_kernel("sin(" * 20 + "t" + ")" * 20).trace) == "sin(" * 20 + "1" + ")" * 20

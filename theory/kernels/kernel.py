@@ -119,7 +119,7 @@ class Kernel:
     @cached_property
     @alone
     def trace(self) -> Expr:
-        """κ at θ = 0, which is Σ μ_k N(d,k). Exact, or to 30 digits if that takes steps."""
+        """κ at θ = 0, which is Σ μ_k N(d,k). Exact, or to 30 digits if that takes steps or is too deep."""
         value = self.recipe.at_zero
         if value.names and not self.recipe.steps:  # made by hand, with parameters
             return self.formula.subs(expression_of(theta), 0) if self.diagonal is None else self.diagonal

@@ -10,9 +10,14 @@ from sympy import Expr
 from theory import symbols
 from theory.arithmetic.hermite import TANH_SERIES
 from theory.arithmetic.spherical import SINC, SPHERICAL_RATIO
+from theory.errors import InputError, OutOfTime
 from theory.symbolic.conversion import from_sympy, to_sympy
 from theory.terms.functions import SPELLINGS
 from theory.terms.term import HALF, Name, Number, Quantity, Term, binomial, power, replaced, subterms
+from theory.worker import in_worker
+
+_SHALLOW = 12
+_SECONDS = 4
 
 
 class SphericalRatio(sympy.Function):
@@ -34,12 +39,22 @@ _HEADS = SPELLINGS | {"Add": "add", "Mul": "mul"}
 
 
 def expression_of(value: Term, names: Mapping[str, Expr] | None = None) -> Expr:
+    """Raises InputError if SymPy, whose time can double with each level of nesting, takes too long."""
+    if value.depth <= _SHALLOW:
+        return _expression(value, names)
+    try:
+        return in_worker(_expression, value, names, seconds=_SECONDS)
+    except OutOfTime as stop:
+        raise InputError(f"SymPy could not write the kernel: {stop}") from None
+
+
+def _expression(value: Term, names: Mapping[str, Expr] | None) -> Expr:
     known = {"theta": symbols.theta, **(names or {})}
     stand_ins: dict[Term, Term] = {}
     for part in subterms(value, into_quantities=False):
         if isinstance(part, Quantity):
             stand_ins[part] = name = Name(f"#{len(stand_ins)}")
-            known[name.label] = _FUNCTIONS[part.notion](*(expression_of(x, names) for x in part.args))
+            known[name.label] = _FUNCTIONS[part.notion](*(_expression(x, names) for x in part.args))
     return to_sympy(replaced(value, stand_ins) if stand_ins else value, known)
 
 
