@@ -78,9 +78,8 @@ def _kernel_variance(name: str, context: Context) -> Evidence:
 def _by_autograd(name: str, context: Context) -> Evidence:
     """The matrix products that the statistical checks use give what autograd gives."""
     width, inputs, kernels = _WIDTHS[-1], _INPUTS[name], samplers.finite_networks.kernel_both_ways
-    slow, fast = kernels(
-        context.stream("autograd"), name=name, inputs=inputs, width=width, angles=_ANGLES
-    ).cpu()
+    both = kernels(context.stream("autograd"), name=name, inputs=inputs, width=width, angles=_ANGLES)
+    slow, fast = both.cpu().numpy()
     rounding = 2 * width * (inputs + 2) * sys.float_info.epsilon * float(slow.max())
     return agree("the autograd kernel", slow, fast, rounding)
 

@@ -76,7 +76,7 @@ def test_version(cli):
 
 
 def test_a_claim_file_is_listed_by_its_statements(cli, folder):
-    assert "exp(-T*x)" in cli("list", "lemma.steps", "--claims", "paper.claims.toml").out
+    assert "(1 − x)^T ≤ exp(−T x)" in cli("list", "lemma.steps", "--claims", "paper.claims.toml").out
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,8 @@ _Wave = tuple[int, Ratio, Ratio, Ratio]
 def _collected(parts: Iterable[_Wave]) -> list[_Wave]:
     found: dict[tuple[int, str, str], _Wave] = {}
     for power, frequency, cosine, sine in parts:
-        require(
-            power <= MOST_POWER and abs(frequency.number or 0) <= MOST_FREQUENCY, "its waves are too many"
-        )
+        is_slow = abs(frequency.number or 0) <= 2 * MOST_FREQUENCY  # a wave times itself is twice as fast
+        require(power <= MOST_POWER and is_slow, "its waves are too many")
         if frequency.top.is_zero():
             sine = frequency
         elif frequency.top.leading_coefficient() < 0:
