@@ -62,6 +62,11 @@ def test_a_large_dimension_keeps_its_constant_short(rate, verdict):
     assert replay(json.loads(json.dumps(found.certificate)))
 
 
+def test_a_rate_with_no_leading_term_says_so():
+    found = evidence("relu-ntk", "Θ", "sin(1/k)^2", "even", 1)
+    assert found.verdict == "inconclusive" and "no leading term was found for sin(1/k)²" in found.summary
+
+
 def test_a_rate_in_the_dimension_cannot_fix_it():
     with pytest.raises(InputError, match='dim: a rate in d takes "all"'):
         evidence(HE, "Θ", "d^-k", "even", 3, "d")

@@ -157,6 +157,8 @@ class _Search:
 
     def _obstacle(self, true: Leading, stated: Leading, region: Region) -> str:
         growth, quantity = self.statement.growth, text(self.statement.quantity)
+        if stated.constant == ZERO:
+            return f"no leading term was found for {text(self.statement.rate)}: write the rate as a power"
         if likely_sign(stated.constant, region) <= 0:
             return f"the rate's leading coefficient, {text(stated.constant)}, is not shown to be positive"
         if growth in (Growth.AT_LEAST, Growth.ORDER) and likely_sign(true.constant, region) < 0:
