@@ -113,3 +113,17 @@ def test_a_trace_too_deep_for_sympy_is_a_number():
         float(value), rel=1e-13
     )
     assert str(formula_kernel("sin(" * 20 + "t" + ")" * 20).trace) == "sin(" * 20 + "1" + ")" * 20
+
+
+@pytest.mark.parametrize(("frequency", "dim"), [(64, 1), (40, 2)])
+def test_a_fast_wave_has_a_closed_form(frequency, dim):
+    def mean(f):
+        cuts = mpmath.linspace(0, mpmath.pi, frequency)
+        return mpmath.quad(lambda x: f(x) * mpmath.sin(x) ** (dim - 1), cuts, method="gauss-legendre")
+
+    def zonal(x):
+        return mpmath.cos(frequency * x) if dim == 1 else mpmath.legendre(frequency, mpmath.cos(x))
+
+    value = closed_form(formula_kernel(f"cos({frequency} theta)"), dim=dim).at(frequency, dim)
+    expected = mean(lambda x: mpmath.cos(frequency * x) * zonal(x)) / mean(lambda _: 1)
+    assert float(value) == pytest.approx(float(expected), rel=1e-12)

@@ -135,7 +135,9 @@ def _on_spheres(kernel: Term) -> Iterator[DerivedBranch]:
     for wave in singular:
         if wave.power:  # what θ − π/2 leaves of θ
             sizes[wave._replace(power=0)] = sizes.get(wave._replace(power=0), ZERO) + sizes[wave] * PI / 2
-    sizes = {wave: short for wave, size in sorted(sizes.items()) if (short := factored(size)) != ZERO}
+    # The highest power comes first, since the normal form starts again whenever it meets a higher Γ.
+    falling = sorted(sizes.items(), reverse=True)
+    sizes = {wave: short for wave, size in falling if (short := factored(size)) != ZERO}
     linear = _linear(prover, kernel, integers(1), [(x, sphere.monomial(wave)) for wave, x in sizes.items()])
     steps: list[Step] = []
     for odd in (0, 1):
