@@ -27,14 +27,13 @@ def checked(statement: Provable, roots: Sequence[Step], summary: str) -> Evidenc
         return Evidence(
             "proof", Verdict.INCONCLUSIVE, f"the checker rejects the proof that was found: {failure}"
         )
-    assumed = [lemma.name for lemma in theorem.lemmas if lemma.assumed]
-    is_refutation = isinstance(statement, Counterexample)
+    verdict, assumed = Verdict(theorem.verdict), theorem.assumed
     return Evidence(
         "proof",
-        Verdict.REFUTED if is_refutation else Verdict.CERTIFIED if theorem.is_finite else Verdict.PROVED,
+        verdict,
         summary + (f" (assumed: {'; '.join(assumed)})" if assumed else ""),
         {"assumed": assumed} if assumed else {},
-        counterexample={} if is_refutation else None,
+        counterexample={} if verdict is Verdict.REFUTED else None,
         steps=[_printed(line) for line in outline(theorem.roots)],
         lemmas={lemma.name: lemma.statement for lemma in theorem.lemmas},
         certificate=certificate(theorem),

@@ -1,7 +1,7 @@
 """Replay saved certificates against their claims. Neither SymPy nor torch is loaded."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from checks.model.evidence import Evidence
@@ -57,9 +57,9 @@ def _of_result(name: str, result: ClaimResult | CorrectionResult) -> Iterator[Re
             continue
         except InputError as error:
             raise InputError(f"claim {name}: {error}") from None
-        found = Replayed(name, "replayed", theorem.statement.text(), count)
+        found = Replayed(name, "replayed", theorem.statement.text(), count, theorem.assumed)
         missing = missing.replace(SEPARATOR + found.finding + SEPARATOR, SEPARATOR)
-        yield replace(found, assumed=[lemma.name for lemma in theorem.lemmas if lemma.assumed])
+        yield found
     if result.verdict is Verdict.PROVED and is_sound and missing != SEPARATOR:
         if certified:
             yield Replayed(name, "fails", f"no last step concludes that {missing.strip(SEPARATOR)}")
@@ -78,8 +78,7 @@ def _require_match(
         raise Rejected(f"{last}, which is not what the claim states")
     if part.latex() not in result.latex:
         raise Rejected(f"{last}, which is not what the claim's LaTeX states")
-    grade = Verdict.CERTIFIED if theorem.is_finite else Verdict.PROVED
-    grade = Verdict.REFUTED if isinstance(statement, Counterexample) else grade
+    grade = Verdict(theorem.verdict)
     verdict = result.verdict or Verdict.INCONCLUSIVE
     if evidence.verdict is not grade or (verdict.passes and weakest(verdict, grade) is not verdict):
         raise Rejected(f"{last}, so it is {grade}, which is not the verdict that was saved")

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from theory.checker import rule_books  # noqa: F401  (it fills the registers)
 from theory.checker.evident import is_evident
-from theory.checker.goals import Provable, goals
+from theory.checker.goals import Counterexample, Provable, goals
 from theory.checker.judgements import (
     RULES,
     Argument,
@@ -44,6 +44,16 @@ class Theorem:
         """It rests on computing through a bounded region, so it is certified rather than proved."""
         domains = self.statement.region.domains
         return self.computed and all(domain.bounded or domain.listed for _, domain in domains)
+
+    @property
+    def verdict(self) -> str:
+        if isinstance(self.statement, Counterexample):
+            return "refuted"
+        return "certified" if self.is_finite else "proved"
+
+    @property
+    def assumed(self) -> list[str]:
+        return [lemma.name for lemma in self.lemmas if lemma.assumed]
 
 
 def _weighed(judgement: Judgement) -> Judgement:
